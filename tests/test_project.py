@@ -17,7 +17,8 @@ MANUAL = "\n".join(page.read_text(encoding="utf-8") for page in PAGES)
 LAYERS = [
     {"config"},
     {"recording", "inference"},
-    {"capture", "speech", "signals"},
+    {"capture"},
+    {"speech", "signals"},
     {"analysis"},
     {"store"},
     {"library", "exports"},
