@@ -1,9 +1,7 @@
 """After a meeting is scored: make its videos playable, check every file, and only then delete the takes."""
 
-import io
 import shutil
 from collections.abc import Iterator
-from fractions import Fraction
 from itertools import islice
 from pathlib import Path
 
@@ -11,18 +9,16 @@ import av
 import soundfile
 
 from appliance.capture import gaps
+from appliance.capture.footage import MILLISECOND, described, timed_packets
 from appliance.capture.journal import RAW, Journal, Track, has_journal
-from appliance.capture.packets import on_clock
 from appliance.capture.sensors import NO_DATA
 from appliance.capture.takes import read_take, take_paths
 from appliance.child import explain
 from appliance.errors import RoomboxError
 from appliance.meeting import SAMPLE_RATE
 from appliance.recording.folder import MIX, Recording, Video
-from appliance.recording.tracks import marks_file
 from appliance.recording.video import make_playable
 
-MILLISECOND = Fraction(1, 1000)
 # A video may be this much shorter than its take: a camera's first or last frames can be undecodable.
 TOLERANCE_S = 2.0
 
@@ -62,8 +58,6 @@ def _add_videos(folder: Path, journal: Journal, track: Track) -> Iterator[str]:
             if all(video.file != target.name for video in recording.videos):
                 start_s = _convert(path, target, recording.duration_s)
                 if start_s is not None:
-                    if seat is not None:  # Marks that were made without this video are due again.
-                        marks_file(folder, seat).unlink(missing_ok=True)
                     recording.videos.append(Video(file=target.name, seat=seat, start_s=start_s))
                     recording.save(folder)
             path.unlink()
@@ -108,23 +102,17 @@ def _retime(take: Path, target: Path, duration_s: float) -> gaps.Span | None:
     header = next(packets, None)
     if header is None or next(islice(read_take(take), 2, None), None) is None:
         return None
-    first_s, last_s, decoded = None, 0.0, None
-    with av.open(io.BytesIO(header.data)) as template, av.open(str(target), "w") as container:
-        stream = container.add_stream_from_template(template.streams.video[0], opaque=True)
+    first, last = None, 0
+    with described(header) as template, av.open(str(target), "w") as container:
+        stream = container.add_stream_from_template(template, opaque=True)
         stream.time_base = MILLISECOND
-        for shown_s, packet in on_clock(packets):
-            if shown_s - packet.reorder_s > duration_s:
+        for decoded, shown, packet in timed_packets(packets):
+            if decoded > duration_s * 1000:
                 break
-            shown_s = max(shown_s, 0)  # Later frames may need those from just before the meeting's start.
-            first_s, last_s = shown_s if first_s is None else first_s, max(last_s, shown_s)
-            reorder = round(packet.reorder_s * 1000)
-            due = round((shown_s - first_s) * 1000) - reorder
-            decoded = due if decoded is None else max(due, decoded + 1)
-            frame = av.Packet(packet.data)
-            frame.stream, frame.time_base, frame.is_keyframe = stream, MILLISECOND, packet.key
-            frame.dts, frame.pts = decoded, decoded + reorder
-            container.mux(frame)
-    return None if first_s is None else (first_s, last_s)
+            first, last = shown if first is None else first, max(last, shown)
+            packet.stream, packet.dts, packet.pts = stream, decoded - first, shown - first
+            container.mux(packet)
+    return None if first is None else (first / 1000, last / 1000)
 
 
 def _frame_times(path: Path) -> list[float]:

@@ -6,9 +6,11 @@
 They go with the media, and erasing a stretch blanks their rows.
 """
 
+import os
 from pathlib import Path
 
 import numpy as np
+from numpy.lib import format as npy
 
 from appliance.files import replacing
 
@@ -23,7 +25,24 @@ def marks_file(folder: Path, seat: int) -> Path:
 
 def save_track(path: Path, rows: np.ndarray) -> None:
     with replacing(path) as draft:
-        np.save(draft, rows.astype(np.float32))
+        np.save(draft, np.ascontiguousarray(rows, np.float32))
+
+
+def extend_track(path: Path, kept: int, rows: np.ndarray) -> None:
+    """Put rows after the first `kept`. The header counts them last, so a kill leaves a whole, shorter track."""
+    if not kept:
+        save_track(path, rows)
+        return
+    with path.open("r+b") as file:
+        npy.read_magic(file)
+        (_, columns), _, dtype = npy.read_array_header_1_0(file)
+        file.seek(kept * columns * dtype.itemsize, os.SEEK_CUR)
+        file.write(rows.astype(dtype).tobytes())
+        file.flush()
+        os.fdatasync(file.fileno())
+        file.seek(0)  # NumPy leaves room in a header for the first axis to grow.
+        shape = (kept + len(rows), columns)
+        npy.write_array_header_1_0(file, {"descr": dtype.str, "fortran_order": False, "shape": shape})
 
 
 def blank_tracks(folder: Path, start_s: float, end_s: float) -> None:

@@ -10,6 +10,7 @@ from appliance.config import Config
 from appliance.meeting import Progress, no_progress
 from appliance.recording.folder import MANIFEST, Recording
 from appliance.recording.tracks import marks_file, save_track
+from appliance.signals.cameras import close_up_takes
 from appliance.signals.streams import NOD, RATES, SHAKE, runs
 
 Sensor = Literal["microphone", "camera", "imu"]
@@ -87,6 +88,7 @@ def _watched_seats(folder: Path) -> set[int]:
         return set()
     recording = Recording.load(folder)
     filmed = {video.seat for video in recording.videos}
+    filmed |= {seat for seat, takes in close_up_takes(folder).items() if takes}
     return {number for number, seat in enumerate(recording.seats) if seat.imu or number in filmed}
 
 

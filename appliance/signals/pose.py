@@ -1,66 +1,71 @@
-"""A seat's head position and rotation, from its close-up videos (Nihei and Nakano, 3.2)."""
+"""A seat's head position and rotation, from its close-up (Nihei and Nakano, 3.2)."""
 
 import math
-import time
 from collections.abc import Callable, Iterator
+from itertools import chain
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import numpy as np
 from av import VideoFrame
 
 from appliance.config import Config
-from appliance.recording.folder import Recording, Video
-from appliance.recording.media import open_media, picture_streams, probe
-from appliance.recording.tracks import pose_file, save_track
-
-if TYPE_CHECKING:
-    from appliance.signals.faces import FaceTracker
+from appliance.recording.folder import Recording
+from appliance.recording.tracks import extend_track, pose_file
+from appliance.signals.close_ups import Frames, stored_frames
 
 # How often a lost face is looked for, and how often a followed one is checked to be the nearest still.
 SEARCH_S, CHECK_S = 0.5, 3.0
 # A face this many times further away than usual is of someone behind the seat.
 BYSTANDER_DISTANCE = 1.8
 _LONGER_SIDE = 640
-_SAVE_EVERY_S = 20.0
+_SAVE_EVERY_S = 60.0
 _NO_FACE = np.full(6, np.nan)
+
+
+class PoseTrack:
+    """A seat's stored rows of time and pose. Whoever is given later frames goes on where the last one stopped."""
+
+    def __init__(self, folder: Path, seat: int) -> None:
+        self._path = pose_file(folder, seat)
+        rows = self.rows()
+        self._count = len(rows)
+        self.done_s = float(rows[-1, 0]) if len(rows) else -math.inf
+
+    def rows(self) -> np.ndarray:
+        return np.load(self._path) if self._path.exists() else np.zeros((0, 7), np.float32)
+
+    def extend(
+        self,
+        frames: Frames,
+        config: Config,
+        save_every_s: float,
+        reached: Callable[[float], None] = lambda _: None,
+    ) -> None:
+        """Analyse the frames that are new. `reached` is told the time of each."""
+        fresh: list[np.ndarray] = []
+        try:
+            for row in _poses(_thinned(frames, self.done_s, config.signals.video_fps), config):
+                fresh.append(row)
+                if row[0] >= self.done_s + save_every_s:
+                    self._save(fresh)
+                reached(row[0])
+        finally:
+            self._save(fresh)
+
+    def _save(self, fresh: list[np.ndarray]) -> None:
+        if fresh:
+            extend_track(self._path, self._count, np.array(fresh))
+            self._count, self.done_s = self._count + len(fresh), float(fresh[-1][0])
+            fresh.clear()
 
 
 def track_head(
     folder: Path, recording: Recording, seat: int, config: Config, reached: Callable[[float], None]
 ) -> np.ndarray:
-    """Rows of time and pose, as the camera sees it. An interrupted analysis goes on where it stopped."""
-    path = pose_file(folder, seat)
-    track = np.load(path) if path.exists() else np.zeros((0, 7), np.float32)
-    fresh: list[np.ndarray] = []
-
-    def save() -> None:
-        nonlocal track
-        if fresh:
-            track = np.vstack([track, fresh], dtype=np.float32)
-            fresh.clear()
-            save_track(path, track)
-
-    videos = sorted((each for each in recording.videos if each.seat == seat), key=lambda each: each.start_s)
-    due = time.monotonic() + _SAVE_EVERY_S
-    for video in videos:
-        done_s = float(track[-1, 0]) if len(track) else -math.inf
-        end_s = min(video.start_s + (probe(folder / video.file).duration_s or math.inf), recording.duration_s)
-        if done_s >= end_s - SEARCH_S:
-            continue
-        from appliance.signals.faces import FaceTracker
-
-        frames = _frames(folder, video, done_s, end_s, config.signals.video_fps)
-        try:
-            for row in _poses(frames, FaceTracker(config)):
-                fresh.append(row)
-                reached(row[0])
-                if time.monotonic() >= due:
-                    due = time.monotonic() + _SAVE_EVERY_S
-                    save()
-        finally:
-            save()
-    return _without_bystanders(track)
+    """Rows of time and pose, as the camera sees it."""
+    track = PoseTrack(folder, seat)
+    track.extend(stored_frames(folder, recording, seat, track.done_s), config, _SAVE_EVERY_S, reached)
+    return _without_bystanders(track.rows())
 
 
 def from_rest(pose: np.ndarray) -> np.ndarray:
@@ -68,30 +73,26 @@ def from_rest(pose: np.ndarray) -> np.ndarray:
     return np.column_stack([pose[:, :3], pose[:, 3:] - np.nanmedian(pose[:, 3:], axis=0)])
 
 
-def _frames(
-    folder: Path, video: Video, after_s: float, end_s: float, fps: int
-) -> Iterator[tuple[float, VideoFrame]]:
-    """At most `fps` frames a second, with their times on the meeting's clock."""
+def _thinned(frames: Frames, after_s: float, fps: int) -> Frames:
+    """At most `fps` frames a second."""
 
     def slot(seconds: float) -> float:
         return np.floor(seconds * fps + 0.25)
 
-    with open_media(folder / video.file) as container:
-        stream = picture_streams(container)[0]
-        if after_s > video.start_s:
-            container.seek(int((after_s - video.start_s) * 1e6))
-        for frame in container.decode(stream):
-            seconds = video.start_s + frame.time
-            if seconds > end_s:
-                return
-            if slot(seconds) > slot(after_s):
-                after_s = seconds
-                yield seconds, frame
-
-
-def _poses(frames: Iterator[tuple[float, VideoFrame]], tracker: "FaceTracker") -> Iterator[np.ndarray]:
-    searched_s, pose = -math.inf, None
     for seconds, frame in frames:
+        if slot(seconds) > slot(after_s):
+            after_s = seconds
+            yield seconds, frame
+
+
+def _poses(frames: Frames, config: Config) -> Iterator[np.ndarray]:
+    first = next(frames, None)
+    if first is None:  # Then neither OpenCV nor the models are needed.
+        return
+    from appliance.signals.faces import FaceTracker
+
+    tracker, searched_s, pose = FaceTracker(config), -math.inf, None
+    for seconds, frame in chain([first], frames):
         if pose is not None and seconds - searched_s < CHECK_S:
             pose = tracker.follow(_picture(frame))
         elif pose is not None:

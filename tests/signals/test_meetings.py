@@ -149,11 +149,10 @@ def test_the_worker_marks_an_upload_after_its_summary(tmp_path, library):
     assert library.load(meeting_id).summary and rounded(load_marks(folder)[1].nods) == [(2, 4)]
 
 
-def test_a_recorded_close_up_is_analysed_when_its_video_has_been_made(library):
+def test_a_recorded_close_up_is_analysed_though_it_shows_no_face(library):
     folder = library.folder(interrupted_meeting(library, noise(3), camera=True))
     finish_recording(folder)
-    find_marks(folder, library.config)
-    assert not list(folder.glob("*.npy"))
+    assert marks_due(folder)
     compact_and_mark(folder, library.config)
     frames = np.load(folder / "pose-0.npy")
     assert len(frames) > 10 and np.isnan(frames[:, 1:]).all()  # The test card has no face.

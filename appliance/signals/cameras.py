@@ -1,0 +1,16 @@
+"""What the recorder has stored of the close-ups. The page asks too, so this loads no decoder."""
+
+from pathlib import Path
+
+from appliance.capture.journal import RAW, Journal, has_journal
+from appliance.capture.takes import take_paths
+
+
+def close_up_takes(folder: Path) -> dict[int, list[Path]]:
+    """For each seat with a camera, the takes that have not yet been made videos, oldest first."""
+    cameras = Journal.load(folder).of_kind("camera") if has_journal(folder) else []
+    return {
+        seat: take_paths(folder / RAW, camera.key)
+        for camera in cameras
+        if (seat := camera.seats[0]) is not None
+    }
