@@ -9,13 +9,14 @@ from appliance.errors import InputError
 from appliance.meeting import MAX_SEATS, SAMPLE_RATE, Progress, no_progress
 from appliance.recording import captions, imu, seating
 from appliance.recording.audio import seat_file, side_by_side, write_audio
+from appliance.recording.channels import Survey, as_mono
 from appliance.recording.folder import TRANSCRIPT, Recording, Seat, Video
-from appliance.recording.media import Media, decode, probe
+from appliance.recording.media import Media, check_whole, decode, probe
 from appliance.recording.video import make_playable
 
 MAX_HOURS = 24
-# Two microphones never agree this well, and the two halves of a mono MP3 always do.
-SAME_TRACK_CORRELATION = 0.998
+# Lossy codecs overshoot full scale a little. A float recording may lie far above it, and is turned down.
+MAX_PEAK = 1.5
 
 
 def import_files(paths: Sequence[Path], folder: Path, progress: Progress = no_progress) -> Recording:
@@ -31,6 +32,7 @@ def import_files(paths: Sequence[Path], folder: Path, progress: Progress = no_pr
     media = [probe(path) for path in paths if path not in (*transcripts, *tables)]
     for file in media:
         _check_length(file.path, file.duration_s)
+        check_whole(file.path)
     # A camera's own microphone is no seat when there are sound files.
     sound = [file for file in media if file.audio and not file.has_video] or [f for f in media if f.audio]
     if not sound and not transcripts:
@@ -84,7 +86,7 @@ def _import_videos(
     return videos
 
 
-def _import_sound(media: list[Media], folder: Path, progress: Progress) -> Recording:
+def _import_sound(media: list[Media], folder: Path, progress: Progress, gain: float = 1) -> Recording:
     """A lone stream's channels are the seats. Among several, a mono or stereo stream is one seat."""
     streams = [stream for file in media for stream in file.audio]
     rows = [1 if len(streams) > 1 and stream.channels <= 2 else stream.channels for stream in streams]
@@ -92,30 +94,27 @@ def _import_sound(media: list[Media], folder: Path, progress: Progress) -> Recor
     if tracks > MAX_SEATS:
         raise InputError(media[-1].path, f"this makes {tracks} seats, and the limit is {MAX_SEATS}")
     sources = [
-        (block.mean(axis=0) for block in decode(stream)) if count == 1 else decode(stream)
+        map(as_mono, decode(stream)) if count < stream.channels else decode(stream)
         for stream, count in zip(streams, rows, strict=True)
     ]
-    longest = max(media, key=lambda file: file.duration_s)
-    products = np.zeros((tracks, tracks))
-    stereo_levels: list[np.ndarray] = []
+    longest, survey = max(media, key=lambda file: file.duration_s), Survey(tracks)
 
     def blocks() -> Iterator[np.ndarray]:
         done_s = 0.0
         for block in side_by_side(sources, rows):
-            products[:] += block @ block.T
-            if rows == [2]:
-                stereo_levels.append(
-                    np.add.reduceat(block**2, range(0, block.shape[1], SAMPLE_RATE // 4), axis=1)
-                )
+            block *= gain
+            survey.add(block)
             done_s += block.shape[1] / SAMPLE_RATE
             _check_length(longest.path, done_s)
             progress("Reading", done_s / max(longest.duration_s, done_s))
             yield block
 
     duration_s = write_audio(folder, tracks, blocks())
-    kept = (
-        [0] if stereo_levels and _is_one_microphone(np.hstack(stereo_levels)) else _distinct_tracks(products)
-    )
+    if not duration_s:
+        raise InputError(longest.path, "its sound track is empty")
+    if (peak := survey.peak()) > MAX_PEAK:
+        return _import_sound(media, folder, progress, gain / peak)
+    kept = [0] if rows == [2] and survey.is_one_microphone() else survey.distinct_tracks()
     for track in range(tracks):
         if track in kept:
             (folder / seat_file(track)).rename(folder / seat_file(kept.index(track)))
@@ -124,19 +123,3 @@ def _import_sound(media: list[Media], folder: Path, progress: Progress) -> Recor
     names = ["Speaker"] if len(kept) == 1 else [f"Seat {seat + 1}" for seat in range(len(kept))]
     seats = [Seat(name=name, audio=seat_file(seat)) for seat, name in enumerate(names)]
     return Recording(duration_s=duration_s, seats=seats)
-
-
-def _distinct_tracks(products: np.ndarray) -> list[int]:
-    """The tracks that copy no earlier one. A dead channel copies nothing, so later seats stay in place."""
-    norms = np.sqrt(np.diag(products))
-    same = np.abs(products) > SAME_TRACK_CORRELATION * np.outer(norms, norms)
-    return [track for track in range(len(norms)) if not same[track, :track].any()]
-
-
-def _is_one_microphone(levels: np.ndarray) -> bool:
-    """Whether a stereo pair rises and falls together, as a phone's does. Two seats take turns to be far louder."""
-    left_db, right_db = 10 * np.log10(levels + 1e-9)
-    louder_db = np.maximum(left_db, right_db)
-    quiet_db, loud_db = np.quantile(louder_db, [0.1, 0.95])
-    low, middle, high = np.quantile((left_db - right_db)[louder_db > loud_db - 20], [0.01, 0.5, 0.99])
-    return bool(loud_db - quiet_db > 6 and high - low < 10 and abs(middle) < 5)

@@ -1,0 +1,53 @@
+"""What the channels of a user's sound hold: a microphone each, copies of one, or nothing."""
+
+import numpy as np
+
+from appliance.meeting import SAMPLE_RATE
+
+# Two microphones never agree this well, and the two halves of a mono MP3 always do.
+SAME_TRACK_CORRELATION = 0.998
+# A track this far below the loudest has no microphone on it.
+DEAD_DB = 40
+_STEP = SAMPLE_RATE // 4
+
+
+class Survey:
+    """Measures blocks of (tracks, samples) as they pass."""
+
+    def __init__(self, tracks: int) -> None:
+        self._products = np.zeros((tracks, tracks))
+        self._powers: list[np.ndarray] = []
+        self._peaks: list[np.ndarray] = []
+
+    def add(self, block: np.ndarray) -> None:
+        block = block - block.mean(axis=1, keepdims=True)  # An offset is no sound that two tracks share.
+        steps = np.arange(0, block.shape[1], _STEP)
+        self._products += block @ block.T
+        self._powers.append(np.add.reduceat(np.square(block), steps, axis=1))
+        self._peaks.append(np.maximum.reduceat(block, steps, axis=1).max(axis=0))
+
+    def peak(self) -> float:
+        """How high the loudest speech goes. A slammed door or a stray sample doesn't count."""
+        return float(np.quantile(np.hstack(self._peaks), 0.99, method="lower"))
+
+    def distinct_tracks(self) -> list[int]:
+        """The tracks that copy no earlier one. A dead one copies nothing, so later seats stay in place."""
+        norms = np.sqrt(np.diag(self._products))
+        live = norms > norms.max() * 10 ** (-DEAD_DB / 20)
+        same = live & (np.abs(self._products) > SAME_TRACK_CORRELATION * np.outer(norms, norms))
+        return [track for track in range(len(norms)) if not same[track, :track].any()]
+
+    def is_one_microphone(self) -> bool:
+        """Whether a stereo pair rises and falls together, as a phone's does. Seats take turns to be louder."""
+        left_db, right_db = 10 * np.log10(np.hstack(self._powers) + 1e-9)
+        louder_db = np.maximum(left_db, right_db)
+        quiet_db, loud_db = np.quantile(louder_db, [0.1, 0.95])
+        low, middle, high = np.quantile((left_db - right_db)[louder_db > loud_db - 20], [0.01, 0.5, 0.99])
+        return bool(loud_db - quiet_db > 6 and high - low < 10 and abs(middle) < 5)
+
+
+def as_mono(stereo: np.ndarray) -> np.ndarray:
+    """A balanced microphone in a stereo socket gives opposite sides, which adding would cancel."""
+    left, right = stereo
+    opposed = left @ right < -0.25 * (left @ left + right @ right)
+    return (left - right if opposed else left + right) / 2
