@@ -1,15 +1,9 @@
-"""Time `roombox calendar` on invented feeds, from a new room's to one with ten years of history.
+"""Time `roombox calendar` on invented feeds, from a new room's to one with ten years of history."""
 
-python -m tools.benchmarks.calendars
-"""
-
-import subprocess
-import sys
-import tempfile
-import time
 from datetime import date, timedelta
-from pathlib import Path
 
+from tools.benchmarks.rooms import scratch
+from tools.benchmarks.timing import heading, roombox, time_command
 from tools.servers.calendars import vcalendar
 
 TODAY = date(2026, 3, 2)
@@ -34,29 +28,12 @@ def feed(count: int) -> str:
     return vcalendar(*events)
 
 
-def main() -> None:
-    with tempfile.TemporaryDirectory() as name:
-        calendar, room_file = Path(name) / "room.ics", Path(name) / "room.toml"
+def calendars() -> None:
+    heading("Calendar: one week's bookings")
+    with scratch() as folder:
+        calendar, room_file = folder / "room.ics", folder / "room.toml"
         room_file.write_text(f'[calendar]\nurl = "{calendar}"\n')
-        command = [
-            sys.executable,
-            "-m",
-            "appliance",
-            "--config",
-            str(room_file),
-            "calendar",
-            "--from",
-            str(TODAY),
-        ]
+        command = roombox(folder / "data", "--config", room_file, "calendar", "--from", str(TODAY))
         for count in (20, 1500, 15_000):
             calendar.write_text(feed(count))
-            began = time.monotonic()
-            lines = subprocess.run(command, check=True, capture_output=True).stdout.splitlines()
-            size_mb, took_s = calendar.stat().st_size / 1e6, time.monotonic() - began
-            print(
-                f"{count:>6} events, {size_mb:4.1f} MB: {len(lines):>3} bookings in the week, {took_s:.2f} s"
-            )
-
-
-if __name__ == "__main__":
-    main()
+            time_command(f"{count} events, {calendar.stat().st_size / 1e6:.1f} MB", command, 1)

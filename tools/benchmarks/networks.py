@@ -1,7 +1,4 @@
-"""Time each network on every back end that loads here, copies to and from the GPU included.
-
-python -m tools.benchmarks.networks
-"""
+"""Time each network on every back end that loads here, copies to and from the GPU included."""
 
 import statistics
 import time
@@ -48,7 +45,8 @@ def milliseconds(engine: Engine, shapes: Shapes) -> float:
     return 1000 * statistics.median(times)
 
 
-def main() -> None:
+def networks() -> None:
+    print("\nNetworks")
     names: tuple[BackendName, ...] = ("tensorrt", "cuda", "cpu")
     for name in names:
         try:
@@ -60,7 +58,3 @@ def main() -> None:
                 )
         except BackendError as error:
             print(error)
-
-
-if __name__ == "__main__":
-    main()

@@ -1,44 +1,28 @@
 """What `tools/demo` does once it is set up. Everything that it stores is removed when it ends."""
 
 import argparse
-import queue
 import signal
 import subprocess
 import sys
 import tempfile
-import threading
 from contextlib import suppress
 from pathlib import Path
-
-import paho.mqtt.client as paho
 
 from appliance.exports.markdown import minutes_markdown
 from appliance.integrations.messages import Summary, topic
 from tools.sample.meeting import synthesise
 from tools.servers import accepts, free_port
+from tools.servers.listener import Listener
 from tools.servers.mosquitto import Mosquitto
 
 ROOM = "demo"
 TITLE = "Bicycle light (synthetic sample)"
 
 
-def subscribe(port: int) -> queue.Queue[bytes]:
-    received: queue.Queue[bytes] = queue.Queue()
-    subscribed = threading.Event()
-    client = paho.Client(paho.CallbackAPIVersion.VERSION2)
-    client.on_connect = lambda *_: client.subscribe(topic(ROOM, "summary"), qos=1)  # type: ignore[assignment]
-    client.on_subscribe = lambda *_: subscribed.set()
-    client.on_message = lambda _client, _data, message: received.put(bytes(message.payload))
-    client.connect("127.0.0.1", port)
-    client.loop_start()
-    subscribed.wait(30)
-    return received
-
-
 def show(folder: Path, port: int) -> None:
     print("Synthesising a four-seat meeting. Its script and its voices are artificial.", flush=True)
     synthesise(folder / "sample.flac")
-    with Mosquitto(folder) as broker:
+    with Mosquitto(folder) as broker, Listener(broker.port) as heard:
         room_file = folder / "room.toml"
         room_file.write_text(
             f'room.id = "{ROOM}"\nweb.listen = "127.0.0.1:{port}"\nmqtt.url = "{broker.url}"\n'
@@ -52,13 +36,12 @@ def show(folder: Path, port: int) -> None:
             "--data",
             folder / "data",
         ]
-        received = subscribe(broker.port)
         subprocess.run(
             [*roombox, "process", folder / "sample.flac", "--title", TITLE],
             check=True,
             stdout=subprocess.DEVNULL,
         )
-        summary = Summary.model_validate_json(received.get(timeout=30))
+        summary = Summary.model_validate_json(heard.next_message(topic(ROOM, "summary")).payload)
         print(f"\nReceived on {topic(ROOM, 'summary')} at {broker.url}:\n")
         print(minutes_markdown(summary.minutes))
         print("Ctrl-C ends the demo.", flush=True)

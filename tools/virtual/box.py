@@ -13,6 +13,7 @@ from appliance.config import load_config
 from appliance.errors import RoomboxError
 from appliance.library import Library
 from appliance.store import meetings
+from tools.processes import processes
 from tools.servers import free_port, until
 from tools.virtual.sound import alsa_environment
 
@@ -29,6 +30,7 @@ class Box:
 
     def __init__(self, folder: Path, tables: str, data: Path | None = None) -> None:
         self.port = free_port()
+        self.url = f"http://127.0.0.1:{self.port}"
         self.room_file, self.log = folder / "room.toml", folder / "log"
         self.room_file.write_text(f'{tables}\n[web]\nlisten = "127.0.0.1:{self.port}"\n')
         self.library = Library(data or folder / "data", load_config(self.room_file))
@@ -64,13 +66,7 @@ class Box:
 
     def family(self) -> list[int]:
         """The ids of the service's processes that still run."""
-        found = []
-        for stat in Path("/proc").glob("[0-9]*/stat"):
-            with suppress(OSError):
-                state, _, _, session = stat.read_text().rpartition(")")[2].split()[:4]
-                if int(session) == self.process.pid and state != "Z":
-                    found.append(int(stat.parent.name))
-        return found
+        return [each.id for each in processes() if each.session == self.process.pid and not each.ended]
 
     def kill(self, how: int = signal.SIGKILL, *, children_too: bool = True) -> None:
         with suppress(ProcessLookupError):
