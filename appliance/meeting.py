@@ -1,8 +1,8 @@
 """Plain data that every part shares. Times are seconds on the meeting's clock, which starts at 0."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Literal, Protocol, TypeVar
 
 SAMPLE_RATE = 16_000
 MAX_SEATS = 12
@@ -108,6 +108,29 @@ class Meeting(MeetingInfo):
     def summary_utterances(self) -> list[Utterance]:
         chosen = set(self.summary)
         return [utterance for utterance in self.utterances if utterance.id in chosen]
+
+
+class Timed(Protocol):
+    @property
+    def start_s(self) -> float: ...
+    @property
+    def end_s(self) -> float: ...
+
+
+_Word = TypeVar("_Word", bound=Timed)
+
+
+def runs_of_speech(words: Iterable[_Word], pause_s: float = PAUSE_S) -> list[list[_Word]]:
+    """One speaker's words, cut at a pause or where the utterance would grow too long."""
+    runs: list[list[_Word]] = []
+    end_s = 0.0
+    for word in sorted(words, key=lambda word: word.start_s):
+        paused = round(word.start_s - end_s, 3) >= pause_s
+        if not runs or paused or word.end_s - runs[-1][0].start_s > MAX_UTTERANCE_S:
+            runs.append([])
+        runs[-1].append(word)
+        end_s = max(end_s, word.end_s)
+    return runs
 
 
 def clock(seconds: float) -> str:

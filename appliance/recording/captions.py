@@ -1,9 +1,10 @@
-"""Reading a VTT or SRT transcript: each cue is one utterance."""
+"""Reading the cues of a VTT or SRT file, and finding who speaks in each."""
 
 import html
 import io
 import re
 from collections import Counter
+from collections.abc import Iterator
 from itertools import pairwise
 from pathlib import Path
 
@@ -11,90 +12,108 @@ import webvtt
 from webvtt.errors import MalformedCaptionError, MalformedFileError
 
 from appliance.errors import InputError
-from appliance.meeting import Participant, Utterance
-from appliance.recording.folder import Transcript
+from appliance.recording.cues import Cue, check_count
+from appliance.text import read_text
 
-SUFFIXES = {".vtt", ".srt"}
-MAX_BYTES = 20_000_000
-UNKNOWN_SPEAKER = "Unknown speaker"
-
-_LABEL = re.compile(r"(?:>> ?|- )?([^:：!?\"]{1,60})(?:: |：)(.+)")
 _MARKUP = re.compile(r"</?(?:[biuv]|c|font|lang|ruby|rt)(?:[ .][^<>]*)?>|<[\d:.]+>|\{\\an\d\}", re.IGNORECASE)
-_TIMING = re.compile(r"[\d:.,]+ ?-->")
-_PARTICLES = {"al", "bin", "da", "de", "del", "der", "di", "du", "la", "le", "van", "von"}
+_VOICE = re.compile(r"<v(?:\.[^\s<>]*)?\s([^<>]*)>")
+# A cue's times, with text below them or with the file cut off among them.
+_TIMING = re.compile(r"^[\d:.,]+ ?-+>(?=.*\n.| ?[\d:]*\Z)", re.MULTILINE)
+_LABEL = re.compile(r"(?:>> ?|- )?\[?([^:：!?\"、。\[\]]{1,60}(?:\[.{1,30}?\])?)\]?(?:: |：)(.+)")
+_PARTICLES = {"al", "bin", "da", "de", "del", "der", "di", "du", "la", "le", "of", "van", "von"}
+_OPENERS = re.compile(
+    r"(action item|agenda|decision|example|first|next|note|remember|second)s?", re.IGNORECASE
+)
 
 
-def read_captions(path: Path) -> Transcript:
-    cues = sorted(_parse(path), key=lambda cue: _seconds(cue.start_time))
-    texts = [" ".join(html.unescape(_MARKUP.sub("", cue.raw_text)).split()) for cue in cues]
-    names = [cue.voice and html.unescape(cue.voice).strip() for cue in cues]
-    if not any(names):
-        names, texts = _split_labels(texts)
-    seats: dict[str, int] = {}
-    utterances = []
-    for cue, name, text in zip(cues, names, texts, strict=True):
-        start_s, end_s = _seconds(cue.start_time), _seconds(cue.end_time)
-        if end_s < start_s:
-            raise InputError(path, f"the cue at {cue.start} ends before it starts")
-        seat = seats.setdefault(name or UNKNOWN_SPEAKER, len(seats))
-        utterances.append(Utterance(seat=seat, start_s=start_s, end_s=end_s, text=text))
-    participants = [Participant(seat, name) for name, seat in seats.items()] if any(names) else []
-    return Transcript(participants=participants, utterances=utterances)
+def read_cues(path: Path) -> list[Cue]:
+    captions = sorted(_parse(path), key=lambda each: each.start_time.in_milliseconds())
+    cues = [
+        Cue(each.start_time.in_milliseconds() / 1000, each.end_time.in_milliseconds() / 1000, name, text)
+        for each, lines in zip(captions, _new_lines(captions), strict=True)
+        for name, text in _voices(" ".join(lines))
+        if text
+    ]
+    return cues if not cues or any(cue.name for cue in cues) else _with_labels(cues)
 
 
 def _parse(path: Path) -> list[webvtt.Caption]:
-    if path.stat().st_size > MAX_BYTES:
-        raise InputError(path, f"a transcript may be at most {MAX_BYTES // 1_000_000} MB")
-    kind = path.suffix.lower().lstrip(".")
+    # YouTube starts a cue with a line of one space. Anywhere else, such a line stands for an empty one.
+    text = re.sub(r"(-->.*\n)[^\S\n]+\n(?!(?:\d+\s*\n)?.*-->)", r"\1", read_text(path).strip())
+    text = "\n".join(" ".join(line.split()) for line in text.split("\n"))
+    timed = len(_TIMING.findall(text))
+    check_count(path, timed)
+    kind = "vtt" if text.startswith("WEBVTT") else path.suffix.lower().lstrip(".")
     try:
-        # YouTube starts a cue with a line of one space, which the parser would take for the cue's end.
-        text = re.sub(r"(-->.*\n) \n(?=\D)", r"\1", path.read_text(encoding="utf-8-sig"))
-        lines = [" ".join(line.split()) for line in text.strip().split("\n")]
-        cues = webvtt.from_buffer(io.StringIO("\n".join(lines)), format=kind).captions
-    except UnicodeDecodeError:
-        raise InputError(path, "not UTF-8 text; save it as UTF-8") from None
+        captions = webvtt.from_buffer(io.StringIO(text), format=kind).captions
     except (MalformedFileError, MalformedCaptionError) as error:
         raise InputError(path, f"not a valid {kind.upper()} transcript ({error})") from None
     # The parser skips a cue that it can't read, and says nothing.
-    timed = sum(bool(_TIMING.match(line) and following) for line, following in pairwise(lines))
-    if len(cues) < timed:
-        raise InputError(
-            path, f"{timed - len(cues)} of its cues can't be read; check their times and blank lines"
-        )
-    if not cues:
-        raise InputError(path, "the transcript has no cues")
-    return cues
+    if (skipped := timed - sum(bool(each.lines) for each in captions)) > 0:
+        raise InputError(path, f"{skipped} of its cues can't be read; check their times and blank lines")
+    return captions
 
 
-def _seconds(time: webvtt.models.Timestamp) -> float:
-    return round(time.in_seconds() + time.milliseconds / 1000, 3)
+def _new_lines(captions: list[webvtt.Caption]) -> list[list[str]]:
+    """Each cue's lines. In rolling captions, such as YouTube's, a cue starts by showing the last one's again."""
+    shown = [[line for line in each.lines if _plain(line)] for each in captions]
+    plain = [list(map(_plain, lines)) for lines in shown]
+    again = [0] * len(shown)
+    for index, (before, now) in enumerate(pairwise(plain), 1):
+        counts = range(min(len(before), len(now), 3), 0, -1)
+        again[index] = next((count for count in counts if before[-count:] == now[:count]), 0)
+    rolls_on = any(0 < count < len(lines) for count, lines in zip(again, shown, strict=True))
+    if not (rolls_on and 2 * sum(map(bool, again)) >= len(shown)):
+        return shown
+    return [lines[count:] for count, lines in zip(again, shown, strict=True)]
 
 
-def _split_labels(texts: list[str]) -> tuple[list[str | None], list[str]]:
+def _voices(markup: str) -> Iterator[tuple[str, str]]:
+    """Who says what in one cue."""
+    lead, *parts = _VOICE.split(markup)
+    said = {"": lead} if not parts else {}
+    for name, text in zip(parts[::2], parts[1::2], strict=True):
+        said[name] = said.get(name, "" if said else lead) + text
+    return ((_plain(name), _plain(text)) for name, text in said.items())
+
+
+def _plain(markup: str) -> str:
+    return " ".join(html.unescape(_MARKUP.sub("", markup)).split())
+
+
+def _with_labels(cues: list[Cue]) -> list[Cue]:
     """Take `Name: ` off the cues, if this is a file that labels its speakers so.
 
     Any sentence may hold a colon, so one cue proves nothing. Either most cues carry a label, as Zoom's do,
     or the first cue does and several labels recur, as where only a change of speaker is labelled.
     """
-    matches = [_LABEL.fullmatch(text) for text in texts]
-    counts = Counter(match[1] for match in matches if match)
-    names = {label for label, count in counts.items() if _is_name(label, count)}
-    labels = [match[1] if match and match[1] in names else None for match in matches]
-    mostly = sum(counts[name] for name in names) * 2 > len(texts)
-    at_changes = labels[0] is not None and sum(counts[name] > 1 for name in names) > 1
-    if not (mostly or at_changes):
-        return [None] * len(texts), texts
-    texts = [
-        match[2] if match and label else text
-        for match, label, text in zip(matches, labels, texts, strict=True)
+    matches = [_LABEL.fullmatch(cue.text) for cue in cues]
+    counts = Counter(match[1].strip() for match in matches if match)
+    throughout = all(matches) and max(counts.values()) > 1
+    names = {label for label, count in counts.items() if _is_name(label, likely=throughout or count > 1)}
+    labelled = [
+        cue._replace(name=match[1].strip(), text=match[2].strip())
+        if match and match[1].strip() in names
+        else cue
+        for cue, match in zip(cues, matches, strict=True)
     ]
-    if not mostly:
-        for index in range(1, len(labels)):
-            labels[index] = labels[index] or labels[index - 1]
-    return labels, texts
+    if sum(counts[name] for name in names) * 2 > len(cues):
+        return labelled
+    if not (labelled[0].name and sum(counts[name] > 1 for name in names) > 1):
+        return cues
+    for index in range(1, len(cues)):
+        labelled[index] = labelled[index]._replace(name=labelled[index].name or labelled[index - 1].name)
+    return labelled
 
 
-def _is_name(label: str, count: int) -> bool:
+def _is_name(label: str, *, likely: bool) -> bool:
     words = re.sub(r"\(.*?\)", "", label).split()
     capitalised = all(not word[0].islower() or word in _PARTICLES for word in words)
-    return 0 < len(words) <= 6 and (capitalised or (count > 1 and len(words) <= 3))
+    fits = 0 < len(words) <= 6 and (capitalised or (likely and len(words) <= 3))
+    return fits and not _OPENERS.fullmatch(label)
+
+
+def read_captions(path: Path):  # type: ignore[no-untyped-def]
+    from appliance.recording.transcripts import read_transcript
+
+    return read_transcript([path])

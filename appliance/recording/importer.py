@@ -6,12 +6,13 @@ from pathlib import Path
 import numpy as np
 
 from appliance.errors import InputError
-from appliance.meeting import MAX_SEATS, SAMPLE_RATE, Progress, no_progress
-from appliance.recording import captions, imu, seating
+from appliance.meeting import MAX_SEATS, SAMPLE_RATE, Progress, clock, no_progress
+from appliance.recording import imu, seating
 from appliance.recording.audio import seat_file, side_by_side, write_audio
 from appliance.recording.channels import Survey, as_mono
 from appliance.recording.folder import TRANSCRIPT, Recording, Seat, Video
 from appliance.recording.media import Media, check_whole, decode, probe
+from appliance.recording.transcripts import READERS, read_transcript
 from appliance.recording.video import make_playable
 
 MAX_HOURS = 24
@@ -25,9 +26,11 @@ def import_files(paths: Sequence[Path], folder: Path, progress: Progress = no_pr
             raise InputError(path, "is a folder; name the files in it" if path.is_dir() else "no such file")
         if path.stat().st_size == 0:
             raise InputError(path, "the file is empty")
-    transcripts = [path for path in paths if path.suffix.lower() in captions.SUFFIXES]
-    if len(transcripts) > 1:
-        raise InputError(transcripts[1], f"a meeting has one transcript, and {transcripts[0].name} is it")
+    transcripts = [path for path in paths if path.suffix.lower() in READERS]
+    transcript = read_transcript(transcripts)
+    said_until_s = max((utterance.end_s for utterance in transcript.utterances), default=0)
+    if transcripts:
+        _check_length(transcripts[0], said_until_s)
     tables = [path for path in paths if path.suffix.lower() in imu.SUFFIXES]
     media = [probe(path) for path in paths if path not in (*transcripts, *tables)]
     for file in media:
@@ -40,11 +43,13 @@ def import_files(paths: Sequence[Path], folder: Path, progress: Progress = no_pr
 
     recording = _import_sound(sound, folder, progress) if sound else Recording(duration_s=0)
     plan = seating.Plan.of_sound(recording.seats, [file.path for file in sound], paths)
-    for path in transcripts:
-        transcript = captions.read_captions(path)
-        end_s = max(utterance.end_s for utterance in transcript.utterances)
-        _check_length(path, end_s)
-        recording.duration_s = max(recording.duration_s, end_s)
+    if transcripts:
+        if sound and (first_s := transcript.utterances[0].start_s) > recording.duration_s:
+            raise InputError(
+                transcripts[0],
+                f"starts at {clock(first_s)}, after the sound has ended at {clock(recording.duration_s)}",
+            )
+        recording.duration_s = max(recording.duration_s, said_until_s)
         if transcript.participants:
             matched = seating.on_microphones(transcript, recording.audio_files(folder))
             transcript = matched or transcript

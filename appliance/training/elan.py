@@ -2,15 +2,12 @@
 
 import unicodedata
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple
-
-from pympi import Eaf
 
 from appliance.errors import InputError, NoSuchMeetingError
 from appliance.library import Library
 from appliance.meeting import Meeting, clock
+from appliance.recording.tiers import Tier, read_eaf
 from appliance.store import labels
 from appliance.store.database import transaction
 from appliance.store.labels import Label
@@ -23,23 +20,6 @@ _VALUES = {
     **dict.fromkeys(("not important", "unimportant", "no", "n", "false", "0", "-", "重要でない", "×"), False),
 }
 _END_SLACK_S = 5
-
-
-class Annotation(NamedTuple):
-    start_s: float
-    end_s: float
-    value: str
-    aligned: bool
-    """Whether it has times of its own, and does not just hang on another annotation."""
-
-
-@dataclass(frozen=True)
-class Tier:
-    name: str
-    annotator: str
-    people: list[str]
-    """The names that may tell whose speech it is about."""
-    annotations: list[Annotation]
 
 
 def import_labels(
@@ -89,42 +69,15 @@ def read_tiers(path: Path, chosen: Collection[str] = ()) -> tuple[str | None, li
     if path.stat().st_size > MAX_MEGABYTES << 20:
         raise InputError(path, f"larger than the limit of {MAX_MEGABYTES} MB")
     wanted = set(map(_plain, chosen or LABEL_TIERS))
-    try:
-        eaf = Eaf(path.absolute(), suppress_version_warning=True)
-        tiers = [
-            _tier(eaf, name) for name in eaf.tiers if wanted & {_plain(name), _plain(name.split("@")[0])}
-        ]
-    except OSError:
-        raise
-    except Exception as error:  # pympi raises plain Exception, or KeyError for what is missing.
-        raise InputError(path, "not a complete ELAN (.eaf) file; does it open in ELAN?") from error
+    held, properties = read_eaf(path)
+    tiers = [tier for tier in held if wanted & {_plain(tier.name), _plain(tier.name.split("@")[0])}]
     if not tiers:
         raise InputError(
             path,
             f"no tier is named {' or '.join(chosen or LABEL_TIERS)}; "
-            f"name the labels' tier with --tier (it has: {one_line(', '.join(eaf.tiers))})",
+            f"name the labels' tier with --tier (it has: {one_line(', '.join(tier.name for tier in held))})",
         )
-    return (dict(eaf.properties).get("roombox.meeting") or "").strip() or None, tiers
-
-
-def _tier(eaf: Eaf, name: str) -> Tier:
-    aligned, references, attributes, _ = eaf.tiers[name]
-    annotations = []
-    for key, (*_, value) in [
-        *((key, each[:3]) for key, each in aligned.items()),
-        *((key, each[:2]) for key, each in references.items()),
-    ]:
-        anchor = key
-        for _ in eaf.tiers:  # A reference may point at another, but at most once a tier.
-            if anchor in (further := eaf.tiers[eaf.annotations[anchor]][1]):
-                anchor = further[anchor][0]
-        start_ms, end_ms = (eaf.timeslots[slot] for slot in eaf.tiers[eaf.annotations[anchor]][0][anchor][:2])
-        if start_ms is None or end_ms is None:
-            start_ms = end_ms = -1000
-        annotations.append(Annotation(start_ms / 1000, end_ms / 1000, value, key in aligned))
-    parent = attributes.get("PARENT_REF")
-    people = [attributes.get("PARTICIPANT"), name.partition("@")[2], parent, name]
-    return Tier(name, attributes.get("ANNOTATOR", "").strip(), list(filter(None, people)), annotations)
+    return (properties.get("roombox.meeting") or "").strip() or None, tiers
 
 
 def _meeting(library: Library, path: Path, named_id: str | None, given_id: str | None) -> Meeting:
@@ -139,7 +92,8 @@ def _meeting(library: Library, path: Path, named_id: str | None, given_id: str |
 
 def _labels(path: Path, tier: Tier, meeting: Meeting) -> Iterator[Label]:
     seats = {_plain(person.name): person.seat for person in meeting.participants}
-    named_seat = next((seats[name] for name in map(_plain, tier.people) if name in seats), None)
+    people = [tier.participant, tier.name.partition("@")[2], tier.parent, tier.name]
+    named_seat = next((seats[name] for name in map(_plain, people) if name in seats), None)
     # Times tell the speaker even when people have been renamed since the export.
     speakers: dict[tuple[int, int], list[int]] = {}
     for each in meeting.utterances:
