@@ -5,7 +5,7 @@ import re
 import warnings
 import zipfile
 import zlib
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import IO
@@ -34,6 +34,14 @@ def load_table(path: Path) -> np.ndarray:
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", UserWarning)  # Erasing may have left no row.
         return np.loadtxt(path, delimiter=",", skiprows=1, ndmin=2).reshape(-1, len(COLUMNS))
+
+
+def table_blocks(path: Path) -> Iterator[np.ndarray]:
+    """A stored table as blocks of rows. Erasing may have left none."""
+    with path.open("rb") as file:
+        file.readline()
+        while lines := file.readlines(1 << 22):
+            yield np.loadtxt(lines, delimiter=",", ndmin=2).reshape(-1, len(COLUMNS))
 
 
 def save_table(path: Path, rows: np.ndarray) -> None:
