@@ -15,7 +15,7 @@ import numpy as np
 from appliance.analysis.words import words
 from appliance.inference.engine import ShapeRange, Shapes
 from appliance.meeting import MAX_UTTERANCE_S, Utterance
-from appliance.signals.streams import RATES, SeatSignals, Signal
+from appliance.signals.streams import RATES, Rows, Sensed, Signal
 
 PLACES = 4
 """The speaker, the next seat, those opposite, and the seat before."""
@@ -83,12 +83,8 @@ BRANCHES = {
 FUSIONS = {"NV": ("HS", "SS", "SI", "HP"), "V-NV": ("HS", "SS", "SI", "HP", "V")}
 
 
-def signals_of(names: Iterable[str]) -> set[Signal]:
-    return {signal for name in names if (signal := BRANCHES[name].signal)}
-
-
 def clips(
-    branch: Branch, utterances: Sequence[Utterance], seats: Sequence[SeatSignals]
+    branch: Branch, utterances: Sequence[Utterance], seats: Sequence[Sensed]
 ) -> Iterator[tuple[int, np.ndarray]]:
     """The index and the clip, (planes, frames, bands), of each utterance that the branch can read."""
     if branch.signal is None:
@@ -156,14 +152,18 @@ def _hashed(text: str) -> np.ndarray:
     return np.pad(np.array(numbers, np.int32), ((0, 0), (edge, edge)))[..., None]
 
 
-def _one_track(streams: Sequence[np.ndarray | None]) -> bool:
+def _one_track(streams: Sequence[Rows | None]) -> bool:
     """Whether all the seats have the same signal, as the speakers of one mixed recording do."""
-    samples = [stream[::97] for stream in streams if stream is not None]
-    same = all(np.array_equal(each, samples[0], equal_nan=True) for each in samples[1:])
-    return same and len(samples) == len(streams)
+    known = [stream for stream in streams if stream is not None]
+    return len(known) == len(streams) and all(
+        np.array_equal(one[first : first + 500], other[first : first + 500], equal_nan=True)
+        for one, other in pairwise(known)
+        if one is not other
+        for first in range(0, len(one), 500)
+    )
 
 
-def _references(branch: Branch, streams: Sequence[np.ndarray | None]) -> list[np.ndarray | float]:
+def _references(branch: Branch, streams: Sequence[Rows | None]) -> list[np.ndarray | float]:
     """What each seat's signal is measured from: the seat's usual pose, or the meeting's loud speech."""
     if branch.name not in ("HP", "SI"):
         return [0.0] * len(streams)
@@ -178,7 +178,7 @@ def _references(branch: Branch, streams: Sequence[np.ndarray | None]) -> list[np
 def _clip(
     branch: Branch,
     utterance: Utterance,
-    streams: Sequence[np.ndarray | None],
+    streams: Sequence[Rows | None],
     references: Sequence[np.ndarray | float],
 ) -> np.ndarray | None:
     speaker = 0 if len(streams) == 1 else utterance.seat  # One mixed track belongs to whoever speaks.

@@ -8,9 +8,7 @@ The highest number is in use. With none, the shipped model decides alone.
 
 from __future__ import annotations
 
-import fcntl
 import logging
-import os
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -21,6 +19,7 @@ from pydantic import BaseModel, ValidationError
 
 from appliance.errors import InputError, RoomboxError
 from appliance.files import sync
+from appliance.folders import locked
 from appliance.meeting import Utterance
 
 if TYPE_CHECKING:
@@ -67,7 +66,7 @@ def rescore(
     except InputError as error:  # Minutes by the shipped model are better than none.
         log.warning("The room's own model is not used: %s", error)
         return scored, []
-    return model.rescore(scored, meeting_signals(folder, model.card.branches, scored, config))
+    return model.rescore(scored, meeting_signals(folder, model.card.branches, config))
 
 
 def current(model_folder: Path) -> Path | None:
@@ -84,20 +83,13 @@ def drafting(model_folder: Path) -> Iterator[Path]:
     """The sole right to change the room's models, and an empty folder that goes unless it is `adopt`ed."""
     draft = model_folder / _SHELF / _DRAFT
     draft.parent.mkdir(parents=True, exist_ok=True)
-    descriptor = os.open(draft.parent, os.O_RDONLY)
-    try:
-        try:
-            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
-            raise RoomboxError("another `roombox train` is running; try again when it ends") from None
+    with locked(draft.parent, RoomboxError("another `roombox train` is running; try again when it ends")):
         shutil.rmtree(draft, ignore_errors=True)
         draft.mkdir()
         try:
             yield draft
         finally:
             shutil.rmtree(draft, ignore_errors=True)
-    finally:
-        os.close(descriptor)
 
 
 def adopt(draft: Path) -> Path:

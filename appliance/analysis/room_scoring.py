@@ -6,14 +6,14 @@ from pathlib import Path
 
 import numpy as np
 
-from appliance.analysis.branches import BRANCHES, FUSIONS, clips, signals_of, strips
+from appliance.analysis.branches import BRANCHES, FUSIONS, clips, strips
 from appliance.analysis.room_model import Card
 from appliance.config import Config
 from appliance.errors import InputError
 from appliance.inference.backends import CORES, Backend
 from appliance.inference.engine import BackendError, Engine, ShapeRange, Shapes
-from appliance.meeting import Utterance, no_progress
-from appliance.signals.streams import SeatSignals
+from appliance.meeting import Utterance
+from appliance.signals.streams import Sensed
 
 BRANCH_FEATURES = 128
 FUSION_PART = 1024
@@ -52,16 +52,13 @@ def fusion_inputs(name: str, shipped: np.ndarray, opinions: Opinions) -> dict[st
     }
 
 
-def meeting_signals(
-    folder: Path, branches: Iterable[str], utterances: Sequence[Utterance], config: Config
-) -> list[SeatSignals]:
-    """What these branches read of a meeting, for each of the utterances' seats."""
-    wanted = signals_of(branches)
-    if not wanted:
+def meeting_signals(folder: Path, branches: Iterable[str], config: Config) -> list[Sensed]:
+    """The seats, if these branches read any. Their sensors are read as they score, under the meeting's claim."""
+    if not any(BRANCHES[name].signal for name in branches):
         return []
-    from appliance.signals.extract import seat_signals
+    from appliance.signals.extract import sensed_seats
 
-    return seat_signals(folder, wanted, config, no_progress)
+    return list(sensed_seats(folder, config))
 
 
 class RoomModel:
@@ -69,12 +66,10 @@ class RoomModel:
         self.card = Card.load(version)
         self._engines = {name: _load(version, name, backend) for name in (*self.card.branches, *FUSIONS)}
 
-    def rescore(
-        self, scored: list[Utterance], seats: Sequence[SeatSignals]
-    ) -> tuple[list[Utterance], list[str]]:
+    def rescore(self, scored: list[Utterance], seats: Sequence[Sensed]) -> tuple[list[Utterance], list[str]]:
         return self.fuse(scored, self.opinions(scored, seats))
 
-    def opinions(self, utterances: Sequence[Utterance], seats: Sequence[SeatSignals]) -> Opinions:
+    def opinions(self, utterances: Sequence[Utterance], seats: Sequence[Sensed]) -> Opinions:
         """Of the branches that could read any utterance."""
         found: dict[str, np.ndarray] = {}
         for name in self.card.branches:

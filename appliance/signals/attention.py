@@ -38,8 +38,9 @@ def attention(pose: np.ndarray, others: dict[int, float]) -> np.ndarray:
         faced[level] = np.where(off.min(axis=1) <= ELSEWHERE_BESIDE, nearest, ELSEWHERE)
     # The most frequent target round each moment, so that a turn doesn't count for the seats that it passes.
     targets = np.unique(faced)
-    votes = running_mean(np.where(np.isfinite(yaw)[:, None], faced[:, None] == targets, np.nan), 1.0)
-    return np.where(np.isfinite(yaw), targets[votes.argmax(axis=1)], np.nan).astype(np.float32)
+    seen = np.isfinite(yaw)
+    votes = [running_mean(np.where(seen, faced == target, np.nan), 1.0) for target in targets]
+    return np.where(seen, targets[np.argmax(votes, axis=0)], np.nan).astype(np.float32)
 
 
 def _head_directions(yaw: np.ndarray, directions: np.ndarray) -> np.ndarray:

@@ -9,6 +9,7 @@ from pathlib import Path
 import av
 
 from appliance.capture.footage import described, timed_packets
+from appliance.capture.packets import Packet
 from appliance.capture.takes import read_take
 from appliance.recording.folder import Recording
 from appliance.recording.media import open_media, picture_streams
@@ -41,9 +42,18 @@ def stored_frames(folder: Path, recording: Recording, seat: int, after_s: float)
 def take_frames(take: Path, after_s: float, growing: Callable[[], bool] = lambda: False) -> Frames:
     packets = read_take(take, growing)
     if header := next(packets, None):
+        held: list[Packet] = []
+        for packet in packets:
+            if packet.key and packet.heard_s <= after_s:
+                held.clear()
+            held.append(packet)
+            if packet.heard_s > after_s:
+                break
         with described(header) as stream:
             stream.codec_context.thread_count = 1  # More would hold frames back.
-            for pts, frame in _decoded(stream, (packet for *_, packet in timed_packets(packets))):
+            for pts, frame in _decoded(
+                stream, (packet for *_, packet in timed_packets(chain(held, packets)))
+            ):
                 yield pts / 1000, frame
 
 

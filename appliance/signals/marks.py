@@ -40,7 +40,9 @@ def find_marks(folder: Path, config: Config, progress: Progress = no_progress) -
     for seat in sensed_seats(folder, config, progress):
         if seat.number not in watched:
             continue
-        columns = [seat.signal("gesture"), seat.signal("attention")]
+        columns = [
+            None if each is None else each[:] for each in (seat.signal("gesture"), seat.signal("attention"))
+        ]
         columns.append(None if seat.camera is None else seat.camera[:, 0] * 0)
         columns.append(None if seat.imu is None else seat.imu.turning[:, 0] * 0)
         rows = max((len(column) for column in columns if column is not None), default=0)

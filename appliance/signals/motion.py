@@ -1,9 +1,10 @@
 """How fast a head turns, its spectrogram, and whether it moves (Nihei and Nakano, 3.2, 4.1.3 and 4.2.2)."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import chain
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 
 from appliance.signals.streams import RATES
 
@@ -29,19 +30,24 @@ class HeadMotion:
 
 def on_grid(times: np.ndarray, values: np.ndarray, rows: int) -> np.ndarray:
     """Samples at rising times, as rows at RATE. Those of a faster sensor are averaged."""
-    known = np.isfinite(values).all(axis=1)
-    times, values = times[known], values[known]
+    times, values = _averaged(times, values)
     if not len(times):
         return np.full((rows, values.shape[1]), np.nan, np.float32)
-    _, first, count = np.unique(np.rint(times * RATE), return_index=True, return_counts=True)
-    times, values = np.add.reduceat(times, first) / count, np.add.reduceat(values, first) / count[:, None]
     grid = np.arange(rows) / RATE
-    result = np.stack([np.interp(grid, times, column) for column in values.T], axis=1).astype(np.float32)
+    result = np.stack([np.interp(grid, times, column) for column in values.T], axis=1, dtype=np.float32)
     bounds = np.concatenate([[-np.inf], times, [np.inf]])
     after = np.searchsorted(bounds, grid)
     since, until = grid - bounds[after - 1], bounds[after] - grid
     result[(since + until > MAX_HOLE_S) & (np.minimum(since, until) > 0.51 / RATE)] = np.nan
     return result
+
+
+def _averaged(times: np.ndarray, values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The known samples, at most one for each row."""
+    known = np.isfinite(values).all(axis=1)
+    times, values = times[known], values[known]
+    _, first, count = np.unique(np.rint(times * RATE), return_index=True, return_counts=True)
+    return np.add.reduceat(times, first) / count, np.add.reduceat(values, first) / count[:, None]
 
 
 def running_mean(values: np.ndarray, seconds: float) -> np.ndarray:
@@ -54,14 +60,17 @@ def running_mean(values: np.ndarray, seconds: float) -> np.ndarray:
     return np.where(known, total / np.maximum(share, 1e-9), np.nan)
 
 
-def from_imu(table: np.ndarray, rows: int) -> HeadMotion:
-    """From the rows of a seat's IMU table."""
-    turning = on_grid(table[:, 0], table[:, 1:4], rows)
+def from_imu(table: Iterable[np.ndarray], rows: int) -> HeadMotion:
+    """From a seat's IMU table, in blocks."""
+    blocks = chain([np.zeros((0, 7))], table)
+    parts = [(*_averaged(each[:, 0], each[:, 1:4]), *_averaged(each[:, 0], each[:, 4:7])) for each in blocks]
+    turned_s, turned, pulled_s, pulled = map(np.concatenate, zip(*parts, strict=True))
+    turning = on_grid(turned_s, turned, rows)
     known = turning[np.isfinite(turning[:, 0])]
     # A head comes back to where it was, so what is left on average is the gyroscope's offset.
     if len(known) >= 10 * RATE and np.abs(offset := np.median(known, axis=0)).max() <= MAX_OFFSET:
         turning -= offset
-    gravity = running_mean(on_grid(table[:, 0], table[:, 4:7], rows), 2)
+    gravity = running_mean(on_grid(pulled_s, pulled, rows), 2)
     strength = np.linalg.norm(gravity, axis=1, keepdims=True)
     # An accelerometer that reads far less than 1 g has had gravity taken out, or is absent.
     return HeadMotion(turning, gravity / np.where(strength > 0.5, strength, np.nan))
@@ -80,13 +89,10 @@ def speed(motion: HeadMotion) -> np.ndarray:
     return np.linalg.norm(motion.turning, axis=1)
 
 
-def spectrogram(speeds: np.ndarray) -> np.ndarray:
+def spectrogram(speeds: np.ndarray, rows: slice = slice(None)) -> np.ndarray:
     """The amplitudes at 1 to 15 Hz in the second round each row, in degrees a second."""
-    windows = sliding_window_view(np.pad(speeds, (RATE // 2, RATE // 2 - 1), mode="edge"), RATE)
-    blocks = np.array_split(windows, len(windows) // 10_000 + 1)
-    return np.concatenate(
-        [(np.abs(np.fft.rfft(each)[:, 1:]) * 2 / RATE).astype(np.float32) for each in blocks]
-    )
+    around = np.arange(*rows.indices(len(speeds)))[:, None] + np.arange(-(RATE // 2), RATE // 2)
+    return (np.abs(np.fft.rfft(speeds.take(around, mode="clip"))[:, 1:]) * 2 / RATE).astype(np.float32)
 
 
 def moving(speeds: np.ndarray) -> np.ndarray:

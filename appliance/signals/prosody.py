@@ -1,5 +1,6 @@
 """Intensity, pitch and the spectrogram of a seat's microphone (Nihei and Nakano, 3.2 and 4.2.2)."""
 
+import math
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -17,38 +18,44 @@ LOWEST_HZ, HIGHEST_HZ = 65, 500
 MIN_PERIODICITY = 0.6
 MAX_BELOW_LOUD_DB = 25
 _WINDOW, _PITCH_WINDOW = 512, 640
-_BLOCK_S = 20
+_BLOCK_ROWS = 1000
+_ALL = slice(None)
 
 
 def intensity(path: Path) -> np.ndarray:
     """Decibels of full scale."""
     weights = (np.hanning(_WINDOW) / np.hanning(_WINDOW).sum()).astype(np.float32)
-    blocks = _frames(path, RATES["intensity"], _WINDOW)
-    return np.concatenate([_decibels(np.einsum("ij,ij,j->i", each, each, weights)) for each in blocks])
+    blocks = _frames(path, RATES["intensity"], _WINDOW, _ALL)
+    return _decibels(np.concatenate([np.einsum("ij,ij,j->i", each, each, weights) for each in blocks]))
 
 
-def speech_spectrogram(path: Path) -> np.ndarray:
+def speech_spectrogram(path: Path, rows: slice = _ALL) -> np.ndarray:
     """The power in equal bands of 250 Hz, in decibels of full scale."""
     taper = np.hanning(_WINDOW).astype(np.float32)
-    scale = 2 / (_WINDOW * np.square(taper).sum())
-    parts = []
-    for frames in _frames(path, RATES["speech_spectrogram"], _WINDOW):
-        power = np.square(np.abs(np.fft.rfft(frames * taper)[:, 1:]))
-        parts.append(_decibels(scale * power.reshape(len(frames), BANDS, -1).sum(axis=2)))
-    return np.concatenate(parts)
+    parts = [np.zeros((0, BANDS), np.float32)]
+    for frames in _frames(path, RATES["speech_spectrogram"], _WINDOW, rows):
+        bins = np.fft.rfft(frames * taper)[:, 1:]
+        parts.append(
+            (np.square(bins.real) + np.square(bins.imag)).reshape(len(frames), BANDS, -1).sum(axis=2)
+        )
+    return _decibels(np.concatenate(parts) * 2 / (_WINDOW * np.square(taper).sum()))
 
 
-def pitch(path: Path) -> np.ndarray:
-    """YIN's estimate in hertz, where the sound is voiced."""
+def loud(level: np.ndarray) -> np.ndarray:
+    """The rows of a seat's intensity in which a voice may be its own."""
+    return level > max(np.percentile(level, 99) - MAX_BELOW_LOUD_DB, SILENCE_DB)
+
+
+def pitch(path: Path, loud: np.ndarray, rows: slice = _ALL) -> np.ndarray:
+    """YIN's estimate in hertz, where the sound is loud and voiced."""
     import librosa
 
-    level = intensity(path)
-    loud = level > max(np.percentile(level, 99) - MAX_BELOW_LOUD_DB, SILENCE_DB)
-    result, first = np.full(len(level), np.nan, np.float32), 0
-    for block in _frames(path, RATES["pitch"], _PITCH_WINDOW):
-        rows = np.flatnonzero(loud[first : first + len(block)])
-        if len(rows):
-            frames = block[rows] - block[rows].mean(axis=1, keepdims=True)
+    loud = loud[rows]
+    result, first = np.full(len(loud), np.nan, np.float32), 0
+    for block in _frames(path, RATES["pitch"], _PITCH_WINDOW, rows):
+        chosen = np.flatnonzero(loud[first : first + len(block)])
+        if len(chosen):
+            frames = block[chosen] - block[chosen].mean(axis=1, keepdims=True)
             hertz = librosa.yin(
                 frames,
                 fmin=LOWEST_HZ,
@@ -58,7 +65,7 @@ def pitch(path: Path) -> np.ndarray:
                 center=False,
             )[:, 0]
             voiced = (_periodicity(frames, hertz) >= MIN_PERIODICITY) & (hertz < HIGHEST_HZ)
-            result[first + rows[voiced]] = hertz[voiced]
+            result[first + chosen[voiced]] = hertz[voiced]
         first += len(block)
     return result
 
@@ -72,15 +79,17 @@ def _periodicity(frames: np.ndarray, hertz: np.ndarray) -> np.ndarray:
     return np.einsum("ij,ij->i", now, later) / np.maximum(norms, 1e-12)
 
 
-def _frames(path: Path, rate: int, size: int) -> Iterator[np.ndarray]:
+def _frames(path: Path, rate: int, size: int, rows: slice) -> Iterator[np.ndarray]:
     """Blocks of (frames, size), in which frame n of the file is centred on the moment n / rate."""
-    hop, step = SAMPLE_RATE // rate, _BLOCK_S * SAMPLE_RATE
+    hop = SAMPLE_RATE // rate
     with soundfile.SoundFile(path) as file:
-        for start in range(0, file.frames, step):
-            length, lead = min(step, file.frames - start), max(size // 2 - start, 0)
-            file.seek(start + lead - size // 2)
-            samples = file.read(length + size - 1 - lead, dtype="float32", fill_value=0)
-            yield sliding_window_view(np.pad(samples, (lead, 0)), size)[::hop]
+        first, last, _ = rows.indices(math.ceil(file.frames / hop))
+        for row in range(first, last, _BLOCK_ROWS):
+            start, lead = row * hop - size // 2, max(size // 2 - row * hop, 0)
+            file.seek(start + lead)
+            length = (min(_BLOCK_ROWS, last - row) - 1) * hop + size
+            samples = file.read(length - lead, dtype="float32", fill_value=0)
+            yield sliding_window_view(np.pad(samples, (lead, 0)) if lead else samples, size)[::hop]
 
 
 def _decibels(power: np.ndarray) -> np.ndarray:

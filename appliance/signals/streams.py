@@ -4,7 +4,7 @@ Each is an array whose row n describes the moment n / rate on the meeting's cloc
 missed, or that were erased, are NaN. A signal that the seat has no sensor for is absent.
 """
 
-from typing import Literal
+from typing import Literal, Protocol
 
 import numpy as np
 
@@ -21,6 +21,21 @@ Signal = Literal[
 ]
 SeatSignals = dict[Signal, np.ndarray]
 
+
+class Rows(Protocol):
+    """An array, or what works out the rows that are asked for: ten hours of spectrograms fill the memory."""
+
+    def __len__(self) -> int: ...
+
+    def __getitem__(self, rows: slice, /) -> np.ndarray: ...
+
+
+class Sensed(Protocol):
+    """SeatSignals, or a seat that reads its sensors anew for each signal."""
+
+    def get(self, name: Signal, /) -> Rows | None: ...
+
+
 RATES: dict[Signal, int] = {
     "intensity": 100,
     "pitch": 100,
@@ -32,6 +47,7 @@ RATES: dict[Signal, int] = {
     "gesture": 30,
     "attention": 30,
 }
+OF_SOUND = ("intensity", "pitch", "speech_spectrogram")
 NOD, SHAKE = 1, 2
 TABLE, ELSEWHERE = -1, -2
 

@@ -15,13 +15,13 @@ from appliance.analysis.room_scoring import RoomModel, logit, meeting_signals
 from appliance.inference.backends import Backend, open_backend
 from appliance.library import Library
 from appliance.meeting import Progress, Utterance
-from appliance.signals.streams import SeatSignals
+from appliance.signals.streams import Sensed
 from appliance.training.comparison import Comparison, compare
 from appliance.training.room_fit import BranchResult, RoomExamples, fit_room
 from appliance.training.room_labels import Labelled
 
-Reading = tuple[Labelled, list[Utterance], list[SeatSignals]]
-"""A meeting, its utterances as the shipped model scores them, and its signals."""
+Reading = tuple[Labelled, list[Utterance], list[Sensed]]
+"""A meeting, its utterances as the shipped model scores them, and its seats, until the next is read."""
 
 
 @dataclass(frozen=True)
@@ -76,14 +76,14 @@ def _read(
     shipped = ImportanceModel(backend)
     for number, meeting in enumerate(meetings):
         report(number / len(meetings))
-        with library.claim_stored(meeting.id, wait=True):
-            seats = meeting_signals(library.folder(meeting.id), branches, meeting.utterances, library.config)
         # The stored scores may be a room model's, and a model builds on the shipped one's.
-        yield meeting, shipped.score(meeting.utterances), seats
+        scored = shipped.score(meeting.utterances)
+        with library.claim_stored(meeting.id, wait=True):
+            yield meeting, scored, meeting_signals(library.folder(meeting.id), branches, library.config)
 
 
 def _examples(readings: Iterator[Reading]) -> RoomExamples:
-    """Only the labelled utterances' clips are kept, so one meeting's signals are in memory at a time."""
+    """Only the labelled utterances' clips are kept."""
     important: list[bool] = []
     importance: list[float] = []
     found: dict[str, dict[int, np.ndarray]] = {name: {} for name in BRANCHES}

@@ -24,13 +24,13 @@ def test_real_recordings_separate_nod_shake_and_stillness_in_any_mounting(shared
 @pytest.mark.parametrize(("degrees", "hertz"), [(2.5, 3.5), (4, 2), (10, 1)])
 def test_small_and_quick_gestures_are_found_too(mounting, degrees, hertz):
     rows = imu_rows(TIME, swing(TIME, 3, 5, degrees, hertz), swing(TIME, 12, 14, degrees, hertz), mounting)
-    assert found(motion.from_imu(rows, 600)) == [(3, 5, NOD), (12, 14, SHAKE)]
+    assert found(motion.from_imu([rows], 600)) == [(3, 5, NOD), (12, 14, SHAKE)]
 
 
 def test_looking_round_and_down_is_no_gesture_but_one_quick_dip_is_a_nod():
     yaw = np.interp(TIME, [1, 1.5, 3, 3.5, 5, 5.5, 7, 7.5], [0, 30, 30, -30, -30, 30, 30, 0])
     pitch = np.interp(TIME, [10, 10.5, 12, 12.5, 16.2, 16.5, 16.8], [0, 25, 25, 0, 0, 10, 0])
-    assert found(motion.from_imu(imu_rows(TIME, pitch, yaw), 600)) == [(16, 17, NOD)]
+    assert found(motion.from_imu([imu_rows(TIME, pitch, yaw)], 600)) == [(16, 17, NOD)]
 
 
 def test_a_camera_tells_a_nod_from_a_larger_sway():
@@ -42,7 +42,7 @@ def test_a_camera_tells_a_nod_from_a_larger_sway():
 def test_without_gravity_there_is_speed_but_no_gesture():
     rows = imu_rows(TIME, swing(TIME, 3, 5))
     rows[:, 4:] = np.nan
-    head = motion.from_imu(rows, 600)
+    head = motion.from_imu([rows], 600)
     assert np.isnan(gestures(head)).all()
     assert motion.speed(head)[95:145].max() == pytest.approx(6 * 2 * np.pi * 2, rel=0.05)
     assert motion.speed(head)[200:].max() < 2

@@ -32,7 +32,8 @@ def test_a_tone_has_its_level_and_band_at_its_time_across_blocks(tmp_path):
 def test_pitch_is_found_in_a_voice_and_not_in_noise_or_silence(tmp_path):
     low, high = (sum(tone(1, hertz * n) / n for n in range(1, 6)) for hertz in (95, 240))
     noise = np.random.default_rng(0).normal(0, 0.1, SAMPLE_RATE)
-    found = prosody.pitch(saved(tmp_path, np.concatenate([low, noise, high, 0 * noise])))
+    path = saved(tmp_path, np.concatenate([low, noise, high, 0 * noise]))
+    found = prosody.pitch(path, prosody.loud(prosody.intensity(path)))
     assert found[3:97] == pytest.approx(95, rel=0.01)
     assert found[203:297] == pytest.approx(240, rel=0.01)
     assert np.isnan(found[103:197]).all() and np.isnan(found[303:]).all()

@@ -67,7 +67,7 @@ def imu_recordings(data: Path, person: int, mountings: int) -> Iterator[tuple[in
             gravity, turning = table[:, first : first + 3], table[:, first + 3 : first + 6]
             for turn in turns:
                 rows = np.column_stack([seconds, turning @ turn, gravity @ turn])
-                yield label, motion.from_imu(rows, int(seconds[-1] * motion.RATE))
+                yield label, motion.from_imu([rows], int(seconds[-1] * motion.RATE))
 
 
 def gesture_recall(data: Path, person: int, mountings: int) -> np.ndarray:

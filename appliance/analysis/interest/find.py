@@ -14,7 +14,7 @@ from appliance.analysis.interest.talk import Talk, talk_of
 from appliance.config import Config
 from appliance.meeting import HotSpot, Interest, Utterance
 from appliance.recording.folder import Recording
-from appliance.signals.streams import SeatSignals, Signal
+from appliance.signals.streams import Sensed
 
 
 @dataclass(frozen=True)
@@ -59,7 +59,7 @@ def with_prosody(talk: Talk, recording: Recording, folder: Path, config: Config)
     """Unchanged if no voice can be measured."""
     if not recording.audio_files(folder):
         return talk
-    seats = _signals(folder, ["pitch", "intensity"], config)
+    seats = _seats(folder, config)
     # A single track has everyone's voice. Each speaker is still measured against their own utterances.
     by_seat = dict.fromkeys(talk.seat.tolist(), seats[0]) if len(seats) == 1 else dict(enumerate(seats))
     prosody = prosodic_features(talk.utterances, by_seat)
@@ -71,11 +71,10 @@ def room_frames(
 ) -> tuple[np.ndarray, np.ndarray]:
     """The audio and the video frames that a room's own model takes."""
     voiced = talk if talk.prosody else replace(talk, prosody=no_features(len(involvement)))
-    seats = _signals(folder, ["head_speed", "head_pose"], config)
-    return audio_frames(voiced, involvement), video_frames(seats, talk.duration_s)
+    return audio_frames(voiced, involvement), video_frames(_seats(folder, config), talk.duration_s)
 
 
-def _signals(folder: Path, wanted: list[Signal], config: Config) -> list[SeatSignals]:
-    from appliance.signals.extract import seat_signals  # It is slow to import, and off by default.
+def _seats(folder: Path, config: Config) -> list[Sensed]:
+    from appliance.signals.extract import sensed_seats  # It is slow to import, and off by default.
 
-    return seat_signals(folder, wanted, config)
+    return list(sensed_seats(folder, config))

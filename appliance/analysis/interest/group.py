@@ -13,7 +13,7 @@ from appliance.analysis.interest.hmm import Stream, chance_of_high
 from appliance.analysis.interest.spots import level_curve, per_second
 from appliance.analysis.interest.talk import Talk
 from appliance.meeting import INTERVAL_S
-from appliance.signals.streams import RATES, SeatSignals
+from appliance.signals.streams import RATES, Sensed
 
 log = logging.getLogger(__name__)
 
@@ -48,14 +48,15 @@ def audio_frames(talk: Talk, involvement: np.ndarray) -> np.ndarray:
     return np.c_[group_frames(talk), np.log(level_curve(talk, involvement) + 0.01)]
 
 
-def video_frames(seats: Sequence[SeatSignals], duration_s: float) -> np.ndarray:
+def video_frames(seats: Sequence[Sensed], duration_s: float) -> np.ndarray:
     """The group's mean head motion, and how far heads are turned from where they rest. NaN where unseen."""
     seconds = max(math.ceil(duration_s), 1)
     totals, counts = np.zeros((2, seconds, 2))
     for signals in seats:
-        yaw = np.ma.masked_invalid(signals.get("head_pose", np.zeros((0, 6)))[:, 4])
-        angle = np.abs(yaw - np.ma.median(yaw)).filled(np.nan) if yaw.count() else np.zeros(0)
-        for column, values in enumerate([np.log1p(signals.get("head_speed", np.zeros(0))), angle]):
+        speed, pose = signals.get("head_speed"), signals.get("head_pose")
+        yaw = np.zeros(0) if pose is None else pose[:][:, 4]
+        angle = np.abs(yaw - np.nanmedian(yaw)) if np.isfinite(yaw).any() else np.zeros(0)
+        for column, values in enumerate([np.zeros(0) if speed is None else np.log1p(speed[:]), angle]):
             rows = np.flatnonzero(np.isfinite(values[: seconds * RATES["head_pose"]]))
             totals[:, column] += np.bincount(rows // RATES["head_pose"], values[rows], seconds)
             counts[:, column] += np.bincount(rows // RATES["head_pose"], minlength=seconds)

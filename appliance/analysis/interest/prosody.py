@@ -11,7 +11,7 @@ import numpy as np
 
 from appliance.analysis.words import words
 from appliance.meeting import Utterance
-from appliance.signals.streams import RATES, SeatSignals
+from appliance.signals.streams import RATES, Sensed
 
 _NORMALISATIONS = {"F0": ("a", "b", "z", "bz"), "En": ("a", "z")}
 _OPERATIONS = ("av", "ma", "mi", "rg", "ma-av", "av-ma", "av-mi", "mi-av")
@@ -28,26 +28,24 @@ Features = dict[str, np.ndarray]
 """By name, a value for each utterance; NaN where it has no voiced frame."""
 
 
-def prosodic_features(utterances: Sequence[Utterance], signals: Mapping[int, SeatSignals]) -> Features:
+def prosodic_features(utterances: Sequence[Utterance], signals: Mapping[int, Sensed]) -> Features:
     """All 48, from each seat's pitch and intensity.
 
     Words have no times of their own here, so an utterance is cut into as many equal parts as it has words.
     """
     features = no_features(len(utterances))
-    for seat, found in signals.items():
-        if "pitch" not in found:
+    for seat, sensed in signals.items():
+        own = [(number, each) for number, each in enumerate(utterances) if each.seat == seat]
+        if not own or (pitches := sensed.get("pitch")) is None or (levels := sensed.get("intensity")) is None:
             continue
-        pitch, intensity = found["pitch"].astype(float), found["intensity"].astype(float)
+        pitch, intensity = np.full(len(pitches), np.nan), levels[:].astype(float)
         word, owner, counted = np.full(len(pitch), -1), np.zeros(len(pitch), int), 0
-        for number, utterance in enumerate(utterances):
-            if utterance.seat == seat:
-                span = slice(
-                    round(utterance.start_s * RATES["pitch"]), round(utterance.end_s * RATES["pitch"])
-                )
-                parts = max(len(words(utterance.text)), 1)
-                word[span] = counted + np.linspace(0, parts, len(word[span]), endpoint=False).astype(int)
-                owner[span], counted = number, counted + parts
-        voiced = (word >= 0) & np.isfinite(pitch + intensity)
+        for number, utterance in own:
+            span = slice(round(utterance.start_s * RATES["pitch"]), round(utterance.end_s * RATES["pitch"]))
+            parts = max(len(words(utterance.text)), 1)
+            word[span] = counted + np.linspace(0, parts, len(word[span]), endpoint=False).astype(int)
+            pitch[span], owner[span], counted = pitches[span], number, counted + parts
+        voiced = np.isfinite(pitch + intensity)
         add_speaker(features, pitch[voiced], intensity[voiced], word[voiced], owner[voiced])
     return features
 
