@@ -13,7 +13,7 @@ import soundfile
 from appliance.config import Config
 from appliance.meeting import Progress, no_progress
 from appliance.recording.folder import MIX, Recording
-from appliance.recording.imu import load_table
+from appliance.recording.imu import table_blocks
 from appliance.signals import attention, gestures, motion, pose, prosody
 from appliance.signals.streams import OF_SOUND, TABLE, Rows, SeatSignals, Signal
 from appliance.signals.stretches import Reader, Stretches, row_count
@@ -107,7 +107,7 @@ class SensedSeat:
         if table := self.recording.seats[self.number].imu:
             with _or_left_out(self.folder, f"IMU of seat {self.number + 1}"):
                 found = motion.from_imu(
-                    [load_table(self.folder / table)], row_count(self.recording, motion.RATE)
+                    table_blocks(self.folder / table), row_count(self.recording, motion.RATE)
                 )
                 return found if np.isfinite(found.turning).any() else None
         return None
