@@ -1,22 +1,26 @@
 """The room file: one TOML file in which every table is optional and an unknown key is an error."""
 
-import difflib
 import sys
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, get_args
 
-from pydantic import Field, ValidationError
-from pydantic_core import ErrorDetails
+from pydantic import ValidationError, model_validator
 
-from appliance.config.capture import CaptureTables
-from appliance.config.integrations import IntegrationTables
-from appliance.config.interest import InterestTables
-from appliance.config.processing import ProcessingTables
-from appliance.config.signals import SignalTables
-from appliance.config.table import Table
-from appliance.config.web import WebTables
+from appliance.config.capture import MQTT_IMU, CaptureTables
+from appliance.config.faults import explain_syntax, explain_value
+from appliance.config.integrations import BridgeSettings, CalendarSettings, MqttSettings
+from appliance.config.processing import (
+    InferenceSettings,
+    InterestSettings,
+    SignalSettings,
+    SpeechSettings,
+    SummarySettings,
+)
+from appliance.config.table import Name, Table
+from appliance.config.web import WebSettings
 from appliance.errors import InputError
+from appliance.text import read_text
 
 if sys.version_info >= (3, 11):
     import tomllib
@@ -25,28 +29,42 @@ else:
 
 
 class RoomSettings(Table):
-    # It is one level of an MQTT topic, so no slash or wildcard.
-    id: str = Field(default="room-1", pattern=r"^[A-Za-z0-9][A-Za-z0-9_.-]{0,63}$")
+    id: Name = "room-1"
     name: str | None = None
 
 
-class Config(CaptureTables, ProcessingTables, SignalTables, InterestTables, WebTables, IntegrationTables):
+class Config(CaptureTables):
     room: RoomSettings = RoomSettings()
+    inference: InferenceSettings = InferenceSettings()
+    speech: SpeechSettings = SpeechSettings()
+    summary: SummarySettings = SummarySettings()
+    signals: SignalSettings = SignalSettings()
+    interest: InterestSettings = InterestSettings()
+    web: WebSettings = WebSettings()
+    mqtt: MqttSettings | None = None
+    calendar: CalendarSettings | None = None
+    bridge: BridgeSettings = BridgeSettings()
+
+    @model_validator(mode="after")
+    def _check_broker(self) -> "Config":
+        if not self.mqtt and any(seat.imu and seat.imu.source.startswith(MQTT_IMU) for seat in self.seats):
+            raise ValueError("an IMU that sends over MQTT needs an [mqtt] table")
+        return self
 
 
 def load_config(path: Path | None) -> Config:
     if path is None:
         return Config()
     try:
-        return Config.model_validate(tomllib.loads(path.read_text(encoding="utf-8-sig")))
+        text = read_text(path)
+        return Config.model_validate(tomllib.loads(text))
     except OSError as error:
         raise InputError(path, error.strerror or str(error)) from None
-    except UnicodeDecodeError:
-        raise InputError(path, "not UTF-8 text; save it as UTF-8") from None
     except tomllib.TOMLDecodeError as error:
-        raise InputError(path, f"not valid TOML: {error}") from None
+        raise InputError(path, explain_syntax(error, text)) from None
     except ValidationError as error:
-        raise InputError(path, "; ".join(map(_explain, error.errors()))) from None
+        settings = sorted(setting_names(), key=lambda name: name.count("."))
+        raise InputError(path, "; ".join(explain_value(each, settings) for each in error.errors())) from None
 
 
 def setting_names(annotation: Any = Config, prefix: str = "") -> Iterator[str]:
@@ -58,13 +76,3 @@ def setting_names(annotation: Any = Config, prefix: str = "") -> Iterator[str]:
             yield from setting_names(field.annotation, dotted + ".")
     for inner in get_args(annotation):
         yield from setting_names(inner, prefix)
-
-
-def _explain(error: ErrorDetails) -> str:
-    where = "".join(f"[{part}]" if isinstance(part, int) else f".{part}" for part in error["loc"]).lstrip(".")
-    if error["type"] != "extra_forbidden":
-        message = error["msg"].removeprefix("Value error, ")
-        return f"{where}: {message}" if where else message
-    dotted = ".".join(part for part in error["loc"] if isinstance(part, str))
-    nearest = difflib.get_close_matches(dotted.lower(), list(setting_names()), n=1)
-    return f"unknown key {where}" + (f" (did you mean {nearest[0]}?)" if nearest else "")

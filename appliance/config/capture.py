@@ -126,6 +126,4 @@ class CaptureTables(Table):
         for kind, sensors in used.items():
             if len(set(sensors)) < len(sensors):
                 raise ValueError(f"the same {kind} is named twice; each belongs to one seat")
-        if any(source.startswith(MQTT_IMU) for source in used["IMU"]) and not getattr(self, "mqtt", None):
-            raise ValueError("an IMU that sends over MQTT needs an [mqtt] table")
         return self

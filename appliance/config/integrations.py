@@ -8,11 +8,8 @@ from zoneinfo import ZoneInfo
 
 from pydantic import Field, SecretStr, field_validator, model_validator
 
-from appliance.config.table import Table
+from appliance.config.table import MAILBOX, Name, Table
 
-# One level of a topic and one folder's name: no slash, wildcard or leading dot.
-Name = Annotated[str, Field(pattern=r"^[A-Za-z0-9][A-Za-z0-9_.-]{0,63}$")]
-MAILBOX = r"^[A-Za-z0-9._%+'&=/-]+@[A-Za-z0-9.-]+$"
 Mailbox = Annotated[str, Field(pattern=MAILBOX)]
 
 
@@ -126,9 +123,3 @@ class BridgeSettings(Table):
     folder: FolderSettings | None = None
     webhook: WebhookSettings | None = None
     email: EmailSettings | None = None
-
-
-class IntegrationTables(Table):
-    mqtt: MqttSettings | None = None
-    calendar: CalendarSettings | None = None
-    bridge: BridgeSettings = BridgeSettings()

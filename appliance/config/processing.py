@@ -1,4 +1,4 @@
-"""Settings of the stages from audio to summary."""
+"""Settings of the stages from a recording to its results."""
 
 from pathlib import Path
 from typing import Literal
@@ -25,7 +25,11 @@ class SummarySettings(Table):
     min_words: int = Field(default=60, ge=0)
 
 
-class ProcessingTables(Table):
-    inference: InferenceSettings = InferenceSettings()
-    speech: SpeechSettings = SpeechSettings()
-    summary: SummarySettings = SummarySettings()
+class SignalSettings(Table):
+    seating: Literal["clockwise", "anticlockwise"] = "clockwise"
+    video_fps: int = Field(default=15, ge=5, le=30)
+
+
+class InterestSettings(Table):
+    voice_and_video: bool = False
+    """Also judge by pitch, loudness and video, and type the hot spots. Some places forbid that at work."""

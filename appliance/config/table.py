@@ -1,4 +1,13 @@
-from pydantic import BaseModel, ConfigDict
+"""What the room file's tables are made of."""
+
+from typing import Annotated
+
+from pydantic import BaseModel, ConfigDict, Field
+
+# One level of an MQTT topic and one folder's name: no slash, wildcard or leading dot.
+NAME = r"^[A-Za-z0-9][A-Za-z0-9_.-]{0,63}$"
+MAILBOX = r"^[A-Za-z0-9._%+'&=/-]+@[A-Za-z0-9.-]+$"
+Name = Annotated[str, Field(pattern=NAME)]
 
 
 class Table(BaseModel):

@@ -2,6 +2,7 @@
 
 import ipaddress
 import socket
+from contextlib import suppress
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -28,10 +29,11 @@ class WebSettings(Table):
     @field_validator("listen")
     @classmethod
     def _host_and_port(cls, listen: str) -> str:
-        address = urlsplit(f"//{listen}")
-        if address.netloc != listen or not address.hostname or address.port is None:
-            raise ValueError('must be a host and a port, such as "127.0.0.1:8080" or "[::]:8443"')
-        return listen
+        with suppress(ValueError):
+            address = urlsplit(f"//{listen}")
+            if address.netloc == listen and address.hostname and address.port is not None:
+                return listen
+        raise ValueError('must be a host and a port, such as "127.0.0.1:8080" or "[::]:8443"')
 
     @field_validator("public_url")
     @classmethod
@@ -77,7 +79,3 @@ class WebSettings(Table):
         """The listen address as a URL. For "every address", the machine's name stands in."""
         host = socket.gethostname() if self.host in ("0.0.0.0", "::") else self.listen.rpartition(":")[0]
         return f"{'https' if self.https else 'http'}://{host}:{port}"
-
-
-class WebTables(Table):
-    web: WebSettings = WebSettings()

@@ -13,7 +13,7 @@ from webvtt.errors import MalformedCaptionError, MalformedFileError
 
 from appliance.errors import InputError
 from appliance.recording.cues import Cue, check_count
-from appliance.text import read_text
+from appliance.text import one_line, read_text
 
 _MARKUP = re.compile(r"</?(?:[biuv]|c|font|lang|ruby|rt)(?:[ .][^<>]*)?>|<[\d:.]+>|\{\\an\d\}", re.IGNORECASE)
 _VOICE = re.compile(r"<v(?:\.[^\s<>]*)?\s([^<>]*)>")
@@ -78,7 +78,7 @@ def _voices(markup: str) -> Iterator[tuple[str, str]]:
 
 
 def _plain(markup: str) -> str:
-    return " ".join(html.unescape(_MARKUP.sub("", markup)).split())
+    return " ".join(one_line(html.unescape(_MARKUP.sub("", markup))).split())
 
 
 def _with_labels(cues: list[Cue]) -> list[Cue]:

@@ -18,6 +18,10 @@ from appliance.recording.video import make_playable
 MAX_HOURS = 24
 # Lossy codecs overshoot full scale a little. A float recording may lie far above it, and is turned down.
 MAX_PEAK = 1.5
+_SAVE_AS = {
+    **dict.fromkeys((".doc", ".docx", ".sbv"), "download the transcript as .vtt or .srt"),
+    **dict.fromkeys((".xls", ".xlsx", ".ods"), "save an IMU table as CSV"),
+}
 
 
 def import_files(paths: Sequence[Path], folder: Path, progress: Progress = no_progress) -> Recording:
@@ -26,6 +30,8 @@ def import_files(paths: Sequence[Path], folder: Path, progress: Progress = no_pr
             raise InputError(path, "is a folder; name the files in it" if path.is_dir() else "no such file")
         if path.stat().st_size == 0:
             raise InputError(path, "the file is empty")
+        if advice := _SAVE_AS.get(path.suffix.lower()):
+            raise InputError(path, f"this kind of file is not read; {advice}")
     transcripts = [path for path in paths if path.suffix.lower() in READERS]
     transcript = read_transcript(transcripts)
     said_until_s = max((utterance.end_s for utterance in transcript.utterances), default=0)

@@ -7,6 +7,7 @@ import zipfile
 import zlib
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from json import detect_encoding
 from pathlib import Path
 from typing import IO
 
@@ -93,8 +94,10 @@ def _tables(path: Path) -> list[tuple[Path, Table]]:
 def _read(file: IO[bytes], path: Path, size: int) -> Table:
     if size > MAX_BYTES:
         raise InputError(path, f"an IMU table may be at most {MAX_BYTES // 1_000_000} MB")
+    encoding = detect_encoding(file.read(4))
+    file.seek(0)
     # Only a degree sign or a device's name is ever outside ASCII, and neither is needed.
-    return read_table(io.TextIOWrapper(file, encoding="utf-8-sig", errors="replace", newline=""), path)
+    return read_table(io.TextIOWrapper(file, encoding, errors="replace", newline=""), path)
 
 
 def _family(path: Path) -> Path:
@@ -105,8 +108,7 @@ def _family(path: Path) -> Path:
 def _on_clock(table: Table, accelerometer: Table, duration_s: float, path: Path) -> np.ndarray:
     """Seconds from the recording's start are kept. Any other clock's first reading is the meeting's start."""
     assert table.gyroscope is not None
-    first_s = table.seconds[0]
-    seconds = table.seconds - (0 if table.from_start and first_s < duration_s else first_s)
+    seconds = table.seconds - (0 if table.from_start and table.first_s < duration_s else table.first_s)
     gravity = np.full_like(table.gyroscope, np.nan)
     if accelerometer.gravity is not None:
         gravity = np.column_stack(

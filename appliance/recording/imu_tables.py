@@ -36,6 +36,8 @@ _TIME_OF_DAY = re.compile(r"(\d+):(\d+):(\d+)(?:[.,](\d+)|:(\d+))?")
 class Table:
     seconds: np.ndarray
     """Rising."""
+    first_s: float
+    """The first row's time, even if a sensor had no value yet."""
     from_start: bool
     """Whether the time column counts the seconds of the recording, and is not some clock's reading."""
     gyroscope: np.ndarray | None
@@ -59,21 +61,27 @@ def read_table(file: TextIO, path: Path) -> Table:
         values = _read_rows(rows, header, path)
     except csv.Error as error:
         raise InputError(path, f"not a readable table ({error})") from None
-    seconds, values = _in_order(values, path)
+    if np.isfinite(values).all(axis=1).sum() < 2:
+        raise InputError(
+            path, "holds no samples: fewer than two rows have a time and a number for every axis"
+        )
+    seconds, values = _in_order(values[np.isfinite(values[:, 1])], path)
+    first_s, whole = seconds[0], np.isfinite(values).all(axis=1)
+    seconds, values = seconds[whole], values[whole]
     gyroscope = values[:, 2:5] if header.gyroscope else None
     gravity, metric = None, False
     if header.accelerometer:
         gravity, metric = _in_g(values[:, -3:], path)
     if gyroscope is not None:
         gyroscope = _in_degrees(gyroscope, header, path, metric=metric)
-    return Table(seconds, bool(_SECONDS.fullmatch(header.names[header.time])), gyroscope, gravity)
+    return Table(seconds, first_s, bool(_SECONDS.fullmatch(header.names[header.time])), gyroscope, gravity)
 
 
 def _find_header(file: TextIO, path: Path) -> tuple[_Header, Iterator[tuple[int, list[str]]]]:
     """The header, and the rows below it with their line numbers."""
     for number, line in enumerate(islice(iter(lambda: file.readline(100_000), ""), MAX_TITLE_LINES), 1):
         if "\0" in line:
-            raise InputError(path, "not UTF-8 text; save it as CSV in UTF-8")
+            raise InputError(path, "not text; save it as CSV")
         for delimiter in "\t;,":
             names = next(
                 csv.reader([unicodedata.normalize("NFKC", line)], delimiter=delimiter, skipinitialspace=True),
@@ -84,7 +92,9 @@ def _find_header(file: TextIO, path: Path) -> tuple[_Header, Iterator[tuple[int,
                     csv.reader(file, delimiter=delimiter, skipinitialspace=True), number + 1
                 )
     raise InputError(
-        path, "not an IMU table: no header names a time and a gyroscope's three axes, as time_s,gx,gy,gz does"
+        path,
+        "not an IMU table: no header names a time and a gyroscope's three axes, as time_s,gx,gy,gz does"
+        + " (a transcript must be VTT, SRT, ELAN or TextGrid)" * (path.suffix.lower() == ".txt"),
     )
 
 
@@ -123,7 +133,7 @@ def _kind(label: str, name: str, path: Path) -> str:
 
 
 def _read_rows(rows: Iterator[tuple[int, list[str]]], header: _Header, path: Path) -> np.ndarray:
-    """Rows of line number, time and the sensors' values. Those that lack any are left out."""
+    """Rows of line number, time and the sensors' values, with NaN for an empty cell."""
     columns = [header.time, *header.gyroscope, *header.accelerometer]
     device = header.names.index("devicename") if "devicename" in header.names else None
     needed, values, devices = max(*columns, device or 0), array("d"), set()
@@ -147,8 +157,7 @@ def _read_rows(rows: Iterator[tuple[int, list[str]]], header: _Header, path: Pat
             devices.add(row[device])
     if len(devices) > 1:
         raise InputError(path, f"holds the rows of {len(devices)} devices; export a file for each")
-    table = np.frombuffer(values).reshape(-1, len(columns) + 1)
-    return table[np.isfinite(table).all(axis=1)]
+    return np.frombuffer(values).reshape(-1, len(columns) + 1)
 
 
 def _number(cell: str, column: str, line: int, path: Path) -> float:
@@ -164,13 +173,11 @@ def _number(cell: str, column: str, line: int, path: Path) -> float:
 
 def _in_order(values: np.ndarray, path: Path) -> tuple[np.ndarray, np.ndarray]:
     """Each row's time in seconds, and the rows, sorted by it and without repeats."""
-    if len(values) > 1 and (np.diff(values[:, 1]) <= 0).all():
+    if (np.diff(values[:, 1]) <= 0).all():
         values = values[::-1]
     steps = np.diff(values[:, 1])
     if not (steps > 0).any():
-        raise InputError(
-            path, "holds no samples: fewer than two rows have a time and a number for every axis"
-        )
+        raise InputError(path, "every row has the same time; has a spreadsheet rounded it?")
     copies = (np.diff(values[:, 1:], axis=0) == 0).all(axis=1)
     step = np.median(steps[steps > 0]) * (np.count_nonzero(steps) + 1) / len(values)
     per_second = 1000.0 ** math.ceil(math.log(step * MIN_RATE, 1000))

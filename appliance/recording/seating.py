@@ -1,6 +1,7 @@
 """Which seat each of a user's files belongs to, and which microphone each of a transcript's speakers."""
 
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -111,6 +112,7 @@ def on_microphones(transcript: Transcript, files: Sequence[Path]) -> Transcript 
 
 def _words(name: str) -> set[str]:
     """Bare numbers are left out: microphones and cameras are often counted from different starts."""
+    name = unicodedata.normalize("NFKC", name)
     words = re.split(r"[\W_]+", _SEAT.sub(lambda match: f" seat{int(match[1])} ", name).casefold())
     return {word for word in words if word and not word.isdigit()}
 

@@ -1,5 +1,6 @@
 """The transcript that came with a meeting: each cue is one utterance, and each name one seat."""
 
+import unicodedata
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -23,8 +24,12 @@ UNKNOWN_SPEAKER = "Unknown speaker"
 def read_transcript(paths: Sequence[Path]) -> Transcript:
     """From one file, or from a file for each speaker."""
     cues: list[Cue] = []
+    spellings: dict[str, str] = {}  # macOS stores an accent apart from its letter.
     for path in paths:
-        more = _read(path)
+        more = [
+            cue._replace(name=spellings.setdefault(unicodedata.normalize("NFKC", cue.name), cue.name))
+            for cue in _read(path)
+        ]
         earlier, names = {cue.name for cue in cues}, {cue.name for cue in more}
         if cues and (earlier & names or "" in earlier | names):
             raise InputError(

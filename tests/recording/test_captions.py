@@ -74,6 +74,10 @@ def test_labels_as_programs_write_them(tmp_path, labels, names):
     assert [name for name, _ in read(tmp_path, srt(*(f"{label}: Yes" for label in labels)))] == names
 
 
+def test_one_name_in_two_encodings_is_one_speaker_and_control_codes_go(tmp_path):
+    assert read(tmp_path, srt("José: One\0", "Jose\u0301: Two")) == [("José", "One"), ("José", "Two")]
+
+
 def test_two_voices_in_one_cue_are_two_utterances(tmp_path):
     vtt = "WEBVTT\n\n00:01.000 --> 00:02.000\n<i><v.loud Ann>Ready?</v></i>\n<v Ben>Yes.</v>\n"
     assert read(tmp_path, vtt, "talk.vtt") == [("Ann", "Ready?"), ("Ben", "Yes.")]

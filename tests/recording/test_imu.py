@@ -45,6 +45,7 @@ FORMS = {
     .replace(".", ",")
     .replace("\n", "\r\n")
     .encode("utf-8-sig"),
+    "Excel's Unicode text": CLEAN.replace(",", "\t").encode("utf-16"),
     "a title and a footer": f'"Head, seat 1"\n\n{CLEAN}\nTotal,1,2,3,4,5,6\n',
     "a last line cut short": CLEAN + "2.0,1.5",
     "every row twice": LINES[0] + "".join(line * 2 for line in LINES[1:]),
@@ -119,7 +120,7 @@ def test_an_apps_archive_is_read_as_it_is(tmp_path):
 
 def test_a_gyroscope_alone_has_no_gravity_and_survives_storage(tmp_path):
     imu.save_table(tmp_path / "stored.csv", read(tmp_path, sensor_logger(RADIANS)))
-    rows = imu.load_table(tmp_path / "stored.csv")
+    rows = np.concatenate(list(imu.table_blocks(tmp_path / "stored.csv")))
     np.testing.assert_allclose(rows[:, :4], ROWS[:, :4], atol=1e-4)
     assert np.isnan(rows[:, 4:]).all()
 
@@ -127,6 +128,12 @@ def test_a_gyroscope_alone_has_no_gravity_and_survives_storage(tmp_path):
 def test_gaps_and_a_late_start_stay_and_rows_after_the_meeting_go(tmp_path):
     content = "".join([LINES[0], *LINES[11:31], "0.6,,,,,,\n", *LINES[61:]])
     np.testing.assert_allclose(read(tmp_path, content, duration_s=1.59), ROWS[np.r_[10:30, 60:80]], atol=1e-4)
+
+
+def test_a_sensor_that_wakes_late_does_not_shift_the_clock(tmp_path):
+    turning = np.where(TIME[:, None] < 1, np.nan, TURNING)
+    content = table("timestamp,gx,gy,gz,ax,ay,az", 5000 + TIME * 1000, turning, GRAVITY)
+    np.testing.assert_allclose(read(tmp_path, content), ROWS[50:], atol=1e-4)
 
 
 BAD = {
@@ -139,7 +146,8 @@ BAD = {
     "holds no gyroscope": table("time,ax,ay,az", TIME, GRAVITY),
     "2 devices": witmotion(TIME, ["A", "B"] * 50),
     "both decimal point and separator": CLEAN.replace(".", ","),
-    "UTF-8": CLEAN.encode("utf-16"),
+    "not text": b"PK\3\4\24\0\0\0",
+    "a spreadsheet rounded it": table("epoch (ms),gx,gy,gz", ["1.75E+12"] * 100, TURNING),
     "samples a second": table("time_s,gx,gy,gz", TIME / 1000, TURNING),
 }
 
