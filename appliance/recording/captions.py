@@ -111,9 +111,3 @@ def _is_name(label: str, *, likely: bool) -> bool:
     capitalised = all(not word[0].islower() or word in _PARTICLES for word in words)
     fits = 0 < len(words) <= 6 and (capitalised or (likely and len(words) <= 3))
     return fits and not _OPENERS.fullmatch(label)
-
-
-def read_captions(path: Path):  # type: ignore[no-untyped-def]
-    from appliance.recording.transcripts import read_transcript
-
-    return read_transcript([path])
