@@ -54,9 +54,10 @@ def reprocess(context: typer.Context, meeting_id: MeetingId, as_json: JsonFlag =
 @app.command("list")
 def list_meetings(context: typer.Context, as_json: JsonFlag = False) -> None:
     """List the meetings, newest first."""
-    from appliance.store import meetings
+    with context.obj.glance() as library:
+        from appliance.store import meetings
 
-    stored = meetings.newest_first(context.obj.library.db)
+        stored = meetings.newest_first(library.db)
     if as_json:
         print_json([asdict(meeting) for meeting in stored])
         return
@@ -72,16 +73,16 @@ def export(
     format: Annotated[str, typer.Option(help="json, md, vtt, srt, csv or eaf.")] = "json",
 ) -> None:
     """Write a meeting to standard output."""
-    from appliance.exports import FORMATS
-    from appliance.store import access_log
+    with context.obj.glance() as library:
+        from appliance.exports import FORMATS
+        from appliance.store import access_log
 
-    if format not in FORMATS:
-        raise RoomboxError(f"unknown format {format!r}; choose from {', '.join(FORMATS)}")
-    library = context.obj.library
-    meeting = library.load(meeting_id)
-    access_log.record(library.db, f"export {format}", meeting_id)
-    link = library.config.web.meeting_url(meeting_id)
-    typer.echo(FORMATS[format].render(meeting, link).encode(), nl=False)
+        if format not in FORMATS:
+            raise RoomboxError(f"unknown format {format!r}; choose from {', '.join(FORMATS)}")
+        meeting = library.load(meeting_id)
+        access_log.record(library.db, f"export {format}", meeting_id)
+        link = library.config.web.meeting_url(meeting_id)
+        typer.echo(FORMATS[format].render(meeting, link).encode(), nl=False)
 
 
 @app.command()
