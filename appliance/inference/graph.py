@@ -1,5 +1,6 @@
 """Writing transformers as plain ONNX graphs, with no control flow, in the precision that a back end is best at."""
 
+import logging
 from collections.abc import Mapping, Sequence
 from itertools import count
 from typing import Any, Literal
@@ -16,6 +17,9 @@ Operand = str | np.ndarray | float | list[int]
 
 OPSET = 17  # The newest that TensorRT 8.6 reads.
 
+# ONNX Runtime's quantizer advises every user, through the root logger, to take a step that our graphs don't need.
+logging.getLogger().addFilter(lambda record: "pre-processing before quantization" not in record.getMessage())
+
 
 class Graph:
     """In "packed" precision, weights are stored in 8 bits and the arithmetic is float32."""
@@ -23,12 +27,14 @@ class Graph:
     def __init__(self, weights: Weights, precision: Precision | Literal["packed"]) -> None:
         self.weights = weights
         self.precision = precision
+        self.stored = np.int8 if precision == "int8" else np.float32
+        """What the right factor of a `product` holds."""
         self._proto = helper.make_graph([], "roombox", [], [])
         self._numbers = count()
 
-    def input(self, name: str, shape: Sequence[int | str], *, integer: bool = False) -> str:
-        kind = TensorProto.INT32 if integer else TensorProto.FLOAT
-        self._proto.input.append(helper.make_tensor_value_info(name, kind, shape))
+    def input(self, name: str, shape: Sequence[int | str], kind: type = np.float32) -> str:
+        element = helper.np_dtype_to_tensor_dtype(np.dtype(kind))
+        self._proto.input.append(helper.make_tensor_value_info(name, element, shape))
         return name
 
     def op(self, kind: str, /, *operands: Operand, **attributes: Any) -> str:
@@ -60,14 +66,8 @@ class Graph:
 
     def dense(self, x: str, matrix: np.ndarray, bias: np.ndarray | None = None) -> str:
         if self.precision == "int8":
-            # Each row gets its own scale. With one for all, a loud moment leaves the quiet ones no bits.
             integers, scales = _quantize(matrix)
-            peak = self.op("Add", self.op("ReduceMax", self.op("Abs", x), axes=[-1]), 1e-6)
-            quantized, scale, zero = self._node("DynamicQuantizeLinear", (self.op("Div", x, peak),), 3, {})
-            product = self.op(
-                "Cast", self.op("MatMulInteger", quantized, integers.T, zero), to=TensorProto.FLOAT
-            )
-            y = self.op("Mul", self.op("Mul", product, self.op("Mul", scale, scales)), peak)
+            y = self.product(x, integers.T, scales)
         elif self.precision == "packed":
             integers, scales = _quantize(matrix)
             y = self.op("MatMul", x, self._unpack(integers.T, scales, axis=1))
@@ -77,6 +77,16 @@ class Graph:
         else:
             y = self.op("MatMul", x, matrix.T)
         return self.op("Add", y, bias) if bias is not None and bias.any() else y
+
+    def product(self, x: str, factor: Operand, scales: Operand = 1.0) -> str:
+        """`x` times a factor that is `stored` with a scale for each column."""
+        if self.precision != "int8":
+            return self.op("Mul", self.op("MatMul", x, factor), scales)
+        # Each row gets its own scale. With one for all, a loud moment leaves the quiet ones no bits.
+        peak = self.op("Add", self.op("ReduceMax", self.op("Abs", x), axes=[-1]), 1e-6)
+        quantized, scale, zero = self._node("DynamicQuantizeLinear", (self.op("Div", x, peak),), 3, {})
+        whole = self.op("Cast", self.op("MatMulInteger", quantized, factor, zero), to=TensorProto.FLOAT)
+        return self.op("Mul", self.op("Mul", whole, self.op("Mul", scale, scales)), peak)
 
     def conv(self, x: str, name: str, length: int, stride: int) -> str:
         """A 1-D convolution over (time, channels), as a dense layer on gathered patches so it is quantized too."""

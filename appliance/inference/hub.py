@@ -66,6 +66,8 @@ class ModelFiles:
             path.parent.mkdir(parents=True, exist_ok=True)
             with replacing(path) as draft:
                 draft.write_bytes(build())
+            for outdated in set(path.parent.glob(f"{name}-*.onnx")) - {path}:
+                outdated.unlink(missing_ok=True)
         return path
 
 

@@ -9,6 +9,8 @@ import onnxruntime
 from appliance.inference.engine import BackendError
 
 CUDA = "CUDAExecutionProvider"
+_PROCESSOR = Path("/proc/cpuinfo")
+_VNNI = _PROCESSOR.exists() and "vnni" in _PROCESSOR.read_text()
 onnxruntime.disable_telemetry_events()
 
 
@@ -22,8 +24,8 @@ class OnnxRuntimeEngine:
         options.add_session_config_entry("session.intra_op.allow_spinning", "0")
         # Follow Q/DQ to the letter, as TensorRT does; the fused integer kernels round differently.
         options.add_session_config_entry("session.disable_quant_qdq", "1")
-        # Without this, 8-bit products saturate on x86 processors that lack VNNI.
-        options.add_session_config_entry("session.x64quantprecision", "1")
+        # 8-bit products saturate on x86 processors that lack VNNI. The cure takes 2.4 times as long with it.
+        options.add_session_config_entry("session.x64quantprecision", "0" if _VNNI else "1")
         if cuda:
             require_cuda()
             onnxruntime.preload_dlls()

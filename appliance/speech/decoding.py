@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from appliance.inference.engine import Engine
-from appliance.speech.graphs import Layout
+from appliance.inference.engine import Engine, Precision
+from appliance.speech.layouts import Layout
 
 
 @dataclass
@@ -23,18 +23,25 @@ class Decoded:
 class Batch:
     """The decoder's state for the windows that are still being written."""
 
-    def __init__(self, decoder: Engine, layout: Layout, memories: Sequence[np.ndarray]) -> None:
+    def __init__(
+        self, decoder: Engine, layout: Layout, memories: Sequence[np.ndarray], precision: Precision = "int8"
+    ) -> None:
         self._decoder = decoder
         self._position = 0
         memory = np.zeros((len(memories), max(map(len, memories)), layout.width), np.float32)
         mask = np.full((len(memories), 1, memory.shape[1]), -1e9, np.float32)
         for row, each in enumerate(memories):
             memory[row, : len(each)], mask[row, :, : len(each)] = each, 0
+        scales = np.abs(memory).max(axis=1, keepdims=True) / 127 + 1e-12
+        memory /= scales
+        if precision == "int8":
+            memory = np.rint(memory).astype(np.int8)
         empty = np.zeros((len(memories), layout.heads, 0, layout.head_size), np.float32)
         self._caches = [f"{kind}{layer}" for layer in range(layout.layers) for kind in ("keys", "values")]
         self._state = {
             "memory": memory,
             "turned": memory.transpose(0, 2, 1).copy(),
+            "scales": scales,
             "mask": mask,
             **dict.fromkeys(self._caches, empty),
         }

@@ -5,8 +5,8 @@ each window of a batch and gives the next token's logits, where in the memory it
 """
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from pathlib import Path
+from tempfile import NamedTemporaryFile
 
 import numpy as np
 import onnx
@@ -15,36 +15,9 @@ from onnx import numpy_helper
 
 from appliance.inference.engine import Precision
 from appliance.inference.graph import Graph, Weights
+from appliance.speech.layouts import MOONSHINE, Layout, whisper_layout
 
 MAX_POSITIONS = 1500
-
-
-@dataclass(frozen=True)
-class Layout:
-    """How one family names and arranges its transformer layers."""
-
-    width: int
-    heads: int
-    layers: int
-    rotary_size: int
-    self_norm: str
-    cross_norm: str
-    encoder_feed_norm: str
-    projection: str
-
-    @property
-    def head_size(self) -> int:
-        return self.width // self.heads
-
-
-MOONSHINE = Layout(
-    416, 8, 8, 32, "input_layernorm", "post_attention_layernorm", "post_attention_layernorm", "dense"
-)
-
-
-def whisper_layout(width: int, layers: int) -> Layout:
-    norms = ("self_attn_layer_norm", "encoder_attn_layer_norm", "final_layer_norm")
-    return Layout(width, width // 64, layers, 0, *norms, "out_proj")
 
 
 def moonshine_encoder(source: Path, precision: Precision) -> bytes:
@@ -59,7 +32,7 @@ def moonshine_encoder(source: Path, precision: Precision) -> bytes:
     return _encoder_layers(g, x, MOONSHINE, "", "mlp.")
 
 
-def moonshine_decoder(listening_heads: Sequence[Sequence[int]], source: Path, precision: Precision) -> bytes:
+def moonshine_decoder(source: Path, precision: Precision, listening_heads: Sequence[Sequence[int]]) -> bytes:
     g = Graph(_moonshine_weights(source), precision)
 
     def feed_forward(x: str, layer: str) -> str:
@@ -85,7 +58,7 @@ def whisper_encoder(source: Path, precision: Precision) -> bytes:
     return _encoder_layers(g, x, layout, "encoder.", "")
 
 
-def whisper_decoder(listening_heads: Sequence[Sequence[int]], source: Path, precision: Precision) -> bytes:
+def whisper_decoder(source: Path, precision: Precision, listening_heads: Sequence[Sequence[int]]) -> bytes:
     weights, layout = _whisper_weights(source)
     g = Graph(weights, precision)
 
@@ -95,6 +68,15 @@ def whisper_decoder(listening_heads: Sequence[Sequence[int]], source: Path, prec
         )
 
     return _decoder(g, layout, feed_forward, "layer_norm", listening_heads)
+
+
+def voice_detector(source: Path, precision: Precision) -> bytes:
+    """The published graph with its recurrent layers in 8 bits."""
+    from onnxruntime.quantization import quantize_dynamic
+
+    with NamedTemporaryFile() as file:
+        quantize_dynamic(source, file.name, ["LSTM"], per_channel=True)
+        return Path(file.name).read_bytes()
 
 
 def _encoder_layers(g: Graph, x: str, layout: Layout, prefix: str, feed_prefix: str) -> bytes:
@@ -125,10 +107,11 @@ def _decoder(
     listening_heads: Sequence[Sequence[int]],
 ) -> bytes:
     """`listening_heads` are the (layer, head) pairs whose attention follows the sound being written down."""
-    tokens, position = g.input("tokens", ["batch"], integer=True), g.input("position", [1], integer=True)
+    tokens, position = g.input("tokens", ["batch"], np.int32), g.input("position", [1], np.int32)
     memory = (
-        g.input("memory", ["batch", "frames", layout.width]),
-        g.input("turned", ["batch", layout.width, "frames"]),
+        g.input("memory", ["batch", "frames", layout.width], g.stored),
+        g.input("turned", ["batch", layout.width, "frames"], g.stored),
+        g.input("scales", ["batch", 1, layout.width]),
     )
     mask = g.input("mask", ["batch", 1, "frames"])
     x = g.embed(tokens, "decoder.embed_tokens")
@@ -158,7 +141,7 @@ def _decoder(
 
 
 def _listen(
-    g: Graph, x: str, memory: tuple[str, str], mask: str, layer: str, layout: Layout
+    g: Graph, x: str, memory: tuple[str, str, str], mask: str, layer: str, layout: Layout
 ) -> tuple[str, str]:
     """Cross-attention with the key and value projections moved from the memory to the one query.
 
@@ -169,12 +152,12 @@ def _listen(
     by_head = (layout.heads, layout.head_size, layout.width)
     to_keys, to_values = (g.weights[f"{name}.{part}_proj.weight"].reshape(by_head) for part in "kv")
     queries = g.transpose(g.op("Reshape", g.linear(x, f"{name}.q_proj"), [-1, *by_head[:2]]), 1, 0, 2)
-    queries = g.transpose(g.op("MatMul", queries, to_keys * layout.head_size**-0.5), 1, 2, 0)
-    # The memory is the left factor both times, since a CPU product first repacks its right one.
-    scores = g.transpose(g.op("MatMul", memory[0], queries), 0, 2, 1)
+    queries = g.transpose(g.op("MatMul", queries, to_keys * layout.head_size**-0.5), 1, 0, 2)
+    by_frame, turned, scales = memory
+    scores = g.product(g.op("Mul", queries, scales), turned)
     attention = g.op("Softmax", g.op("Add", scores, mask), axis=-1)
-    heard = g.op("MatMul", memory[1], g.transpose(attention, 0, 2, 1))
-    heard = g.op("MatMul", g.transpose(heard, 2, 0, 1), to_values.transpose(0, 2, 1))
+    heard = g.op("Mul", g.product(attention, by_frame), scales)
+    heard = g.op("MatMul", g.transpose(heard, 1, 0, 2), to_values.transpose(0, 2, 1))
     heard = g.op("Reshape", g.transpose(heard, 1, 0, 2), [-1, layout.width])
     if f"{name}.v_proj.bias" in g.weights:
         heard = g.op("Add", heard, g.weights[f"{name}.v_proj.bias"])

@@ -14,8 +14,9 @@ from appliance.inference.backends import CORES, Backend
 from appliance.inference.engine import Precision, ShapeRange, Shapes
 from appliance.inference.hub import HubModel
 from appliance.meeting import SAMPLE_RATE
-from appliance.speech import graphs
+from appliance.speech import layouts
 from appliance.speech.decoding import Batch, Decoded, greedy
+from appliance.speech.derived import derived_graph
 from appliance.speech.mel import log_mel
 from appliance.speech.packing import Window, pack, share_out
 from appliance.speech.segments import Clip
@@ -51,7 +52,7 @@ class Recogniser:
     frame_samples: int
     tokens_per_s: float
     shapes: Shapes
-    layout: graphs.Layout
+    layout: layouts.Layout
     end: int
     banned: list[int]
 
@@ -69,17 +70,19 @@ class Recogniser:
         self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
 
     def transcribe(self, clips: Sequence[Clip], language: str) -> list[Heard]:
+        if not clips:
+            return []
         windows = sorted(pack(clips, self.window_s), key=lambda window: -window.seconds)
         memories = list(self._pool.map(lambda window: self._encode(self._features(window.sound())), windows))
         # As few batches as keep every core busy, since each step of each reads all the weights.
         count = min(len(windows), CORES * -(-len(windows) // (CORES * _LARGEST_BATCH)))
 
-        def decode(first: int) -> list[Heard]:
-            batch = windows[first::count]
+        def decode(rows: np.ndarray) -> list[Heard]:
+            batch = [windows[row] for row in rows]
             limits = [min(round(window.seconds * self.tokens_per_s) + 4, 440) for window in batch]
             prompts = np.tile(self._prompt(language), (len(batch), 1))
             results = greedy(
-                Batch(self._decoder, self.layout, memories[first::count]),
+                Batch(self._decoder, self.layout, [memories[row] for row in rows]),
                 prompts,
                 limits,
                 self.end,
@@ -87,7 +90,8 @@ class Recogniser:
             )
             return list(map(self._heard, batch, results))
 
-        return [heard for batch in self._pool.map(decode, range(count)) for heard in batch]
+        batches = np.array_split(range(len(windows)), count)  # Those of like length end together.
+        return [heard for batch in self._pool.map(decode, batches) for heard in batch]
 
     def _heard(self, window: Window, decoded: Decoded) -> Heard:
         texts = share_out(window, decoded, self.frame_samples, self._tokenizer.decode)
@@ -109,7 +113,7 @@ class Moonshine(Recogniser):
     frame_samples = 384
     tokens_per_s = 8
     shapes = {"sound": ShapeRange((SAMPLE_RATE // 4,), (10 * SAMPLE_RATE,), (16 * SAMPLE_RATE,))}  # noqa: RUF012
-    layout = graphs.MOONSHINE
+    layout = layouts.MOONSHINE
     end = 2
     # The (layer, head) pairs that put over 80% of their attention on the word being written, on AMI's ES2002a.
     _LISTENING_HEADS = ((4, 2), (5, 3), (5, 5), (5, 6), (6, 0), (6, 1), (6, 4))
@@ -120,14 +124,8 @@ class Moonshine(Recogniser):
         encoder, decoder = (folder / name for name in MOONSHINE.files[:2])
         super().__init__(
             folder,
-            partial(derived_graph, backend, "moonshine-encoder", graphs.moonshine_encoder, encoder),
-            derived_graph(
-                backend,
-                "moonshine-decoder",
-                partial(graphs.moonshine_decoder, self._LISTENING_HEADS),
-                decoder,
-                "int8",
-            ),
+            partial(derived_graph, backend, "moonshine_encoder", encoder),
+            derived_graph(backend, "moonshine_decoder", decoder, "int8", self._LISTENING_HEADS),
             backend,
             pool,
         )
@@ -149,15 +147,16 @@ class Whisper(Recogniser):
         folder = backend.files.fetch(WHISPER[size])
         config, self._rules = (json.loads((folder / name).read_bytes()) for name in _WHISPER_FILES[1:3])
         self.languages = {name.strip("<|>"): token for name, token in self._rules["lang_to_id"].items()}
-        self.layout = graphs.whisper_layout(config["d_model"], config["encoder_layers"])
+        self.layout = layouts.whisper_layout(config["d_model"], config["encoder_layers"])
         self.end = self._rules["eos_token_id"]
         self.banned = [*self._rules["suppress_tokens"], *range(self.end + 1, config["vocab_size"])]
         weights = folder / _WHISPER_FILES[0]
-        decoder = partial(graphs.whisper_decoder, self._rules["alignment_heads"])
         super().__init__(
             folder,
-            partial(derived_graph, backend, f"whisper-{size}-encoder", graphs.whisper_encoder, weights),
-            derived_graph(backend, f"whisper-{size}-decoder", decoder, weights, "int8"),
+            partial(derived_graph, backend, "whisper_encoder", weights, size=size),
+            derived_graph(
+                backend, "whisper_decoder", weights, "int8", self._rules["alignment_heads"], size=size
+            ),
             backend,
             pool,
         )
@@ -188,10 +187,3 @@ class Whisper(Recogniser):
             task,
             rules["no_timestamps_token_id"],
         ]
-
-
-def derived_graph(
-    backend: Backend, name: str, build: Callable[[Path, Precision], bytes], source: Path, precision: Precision
-) -> Path:
-    recipe = ["inference/graph.py", "speech/graphs.py", "speech/recognisers.py"]
-    return backend.files.derived(f"{name}-{precision}", source, recipe, lambda: build(source, precision))

@@ -7,6 +7,7 @@ import numpy as np
 from appliance.inference.backends import Backend
 from appliance.inference.hub import HubModel
 from appliance.meeting import SAMPLE_RATE
+from appliance.speech.derived import derived_graph
 from appliance.speech.frames import HOP
 
 MODEL = HubModel(
@@ -21,7 +22,8 @@ _STEP, _SPAN = 270, 991
 
 class VoiceDetector:
     def __init__(self, backend: Backend, pool: Executor) -> None:
-        self._engine = backend.load_on_cpu(backend.files.fetch(MODEL) / MODEL.files[0])
+        source = backend.files.fetch(MODEL) / MODEL.files[0]
+        self._engine = backend.load_on_cpu(derived_graph(backend, "voice_detector", source, "int8"))
         self._pool = pool
 
     def chances(self, sound: np.ndarray) -> np.ndarray:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 from onnx import TensorProto
 from torch import Tensor
 
@@ -42,7 +43,7 @@ def export(
 def text_encoder(weights: Weights, layers: int, heads: int) -> bytes:
     """BERT with 8-bit weights and float arithmetic: 8-bit activations of TensorRT's kind ruin its output."""
     g = Graph(weights, "packed")
-    tokens = g.input("tokens", ["windows", WINDOW_TOKENS], integer=True)
+    tokens = g.input("tokens", ["windows", WINDOW_TOKENS], np.int32)
     places = weights["embeddings.position_embeddings.weight"][:WINDOW_TOKENS]
     width = places.shape[1]
     x = g.op(

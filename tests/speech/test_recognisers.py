@@ -8,6 +8,7 @@ from appliance.inference.hub import ModelFiles
 from appliance.inference.onnx_runtime import OnnxRuntimeEngine
 from appliance.speech import graphs
 from appliance.speech.decoding import Batch, Decoded, greedy
+from appliance.speech.layouts import whisper_layout
 from appliance.speech.mel import log_mel
 from appliance.speech.packing import Window, share_out
 from appliance.speech.recognisers import MOONSHINE, WHISPER
@@ -48,8 +49,8 @@ def test_whisper_gives_the_reference_logits(tmp_path):
         expected = model(torch.tensor(features[None]), decoder_input_ids=torch.tensor([tokens])).logits[0, -1]
     source = folder / "model.safetensors"
     (memory,) = engine(tmp_path, graphs.whisper_encoder(source, "float32")).run({"sound": features})
-    decoder = engine(tmp_path, graphs.whisper_decoder([(3, 1)], source, "float32"))
-    batch = Batch(decoder, graphs.whisper_layout(512, 6), [memory])
+    decoder = engine(tmp_path, graphs.whisper_decoder(source, "float32", [(3, 1)]))
+    batch = Batch(decoder, whisper_layout(512, 6), [memory], "float32")
     logits = [batch.step([token])[0][0] for token in tokens][-1]
     assert np.abs(logits - expected.numpy()).max() < 0.01
 

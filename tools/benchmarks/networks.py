@@ -11,9 +11,9 @@ from appliance.analysis.importance import SHAPES
 from appliance.config.processing import BackendName, InferenceSettings
 from appliance.inference.backends import Backend, open_backend
 from appliance.inference.engine import BackendError, Engine, Shapes
-from appliance.inference.hub import SHIPPED
-from appliance.speech import graphs
-from appliance.speech.recognisers import MOONSHINE, WHISPER, Moonshine, Whisper, derived_graph
+from appliance.inference.hub import SHIPPED, HubModel
+from appliance.speech.derived import Network, derived_graph
+from appliance.speech.recognisers import MOONSHINE, WHISPER, Moonshine, Whisper
 
 CPU_THREADS = 2
 
@@ -21,11 +21,12 @@ CPU_THREADS = 2
 def engines(backend: Backend) -> Iterator[tuple[str, Engine, Shapes]]:
     for name, shapes in SHAPES.items():
         yield name, backend.load(SHIPPED / name, shapes, CPU_THREADS), shapes
-    for name, build, model, shapes in (
-        ("moonshine-encoder", graphs.moonshine_encoder, MOONSHINE, Moonshine.shapes),
-        ("whisper-base-encoder", graphs.whisper_encoder, WHISPER["base"], Whisper.shapes),
-    ):
-        graph = partial(derived_graph, backend, name, build, backend.files.fetch(model) / model.files[0])
+    encoders: list[tuple[Network, str, HubModel, Shapes]] = [
+        ("moonshine_encoder", "", MOONSHINE, Moonshine.shapes),
+        ("whisper_encoder", "base", WHISPER["base"], Whisper.shapes),
+    ]
+    for name, size, model, shapes in encoders:
+        graph = partial(derived_graph, backend, name, backend.files.fetch(model) / model.files[0], size=size)
         yield name, backend.load(graph, shapes, CPU_THREADS), shapes
 
 
