@@ -1,16 +1,18 @@
 """The main job: a recording folder becomes scored utterances and a summary in the library."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from contextlib import closing
 from pathlib import Path
 
 from appliance.analysis.importance import ImportanceModel
 from appliance.analysis.interest.find import find_interest
 from appliance.analysis.room_model import MODELS, rescore
+from appliance.capture.journal import Journal
 from appliance.config import Config
 from appliance.inference.backends import Backend, open_backend
 from appliance.library import Library
-from appliance.meeting import Participant, Progress, no_progress
+from appliance.meeting import Participant, Progress, Utterance, no_progress
 from appliance.recording.folder import CHECKPOINT, TRANSCRIPT, Recording, Transcript
 from appliance.recording.importer import import_files
 from appliance.store import interest, meetings
@@ -83,6 +85,25 @@ def process_claimed(
         raise
 
 
+def transcribe_live(library: Library, meeting_id: str, recording: Callable[[], bool]) -> None:
+    """Finish the folder and transcribe it as it is recorded, up to the checkpoint where `process_claimed` starts."""
+    from appliance.capture.finish import finishing
+    from appliance.speech.transcribe import BLOCK_S, transcribe_blocks
+
+    folder, report = library.folder(meeting_id), _also_stored(library, meeting_id, no_progress)
+
+    def reached(done_s: float) -> None:
+        if not recording():
+            duration_s = meetings.info(library.db, meeting_id).duration_s
+            report("Transcribing", done_s / max(duration_s, done_s, 1e-9))
+
+    seats = [Participant(number, name) for number, name in enumerate(Journal.load(folder).seats)]
+    backend = open_backend(library.config.inference)
+    with closing(finishing(folder, BLOCK_S, recording)) as blocks:
+        heard = transcribe_blocks(blocks, len(seats), library.config.speech, backend, reached)
+    _of_heard(seats, heard).save(folder / CHECKPOINT)
+
+
 def prepare(config: Config) -> str:
     """Download the models and build the engines, so that no meeting waits for them. Names the back end."""
     from appliance.speech.transcribe import prepare_speech
@@ -118,14 +139,18 @@ def _transcript(
         from appliance.speech.transcribe import transcribe
 
         heard = transcribe(files, recording.duration_s, library.config.speech, backend, progress)
-        worded, wordless = [each for each in heard if each.text], [each for each in heard if not each.text]
-        transcript = Transcript(participants=seats, utterances=worded, wordless=wordless)
+        transcript = _of_heard(seats, heard)
     else:  # The media has expired; the text can still be scored again.
         stored = library.load(meeting_id)
         wordless = interest.wordless(library.db, meeting_id)
         return Transcript(participants=stored.participants, utterances=stored.utterances, wordless=wordless)
     transcript.save(folder / CHECKPOINT)
     return transcript
+
+
+def _of_heard(seats: list[Participant], heard: list[Utterance]) -> Transcript:
+    worded, wordless = [each for each in heard if each.text], [each for each in heard if not each.text]
+    return Transcript(participants=seats, utterances=worded, wordless=wordless)
 
 
 def _also_stored(library: Library, meeting_id: str, progress: Progress) -> Progress:

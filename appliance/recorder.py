@@ -16,6 +16,7 @@ from appliance.capture.sensors import Sensor, close_all, devices, seat_names
 from appliance.capture.tape import Tape
 from appliance.child import explain
 from appliance.errors import RoomboxError
+from appliance.follower import Follower
 from appliance.library import Library
 from appliance.room import Diary, RoomStatus
 from appliance.store import meetings
@@ -38,6 +39,8 @@ class _Session:
     max_s: float
     spare_at_start: float
     ended: threading.Event = field(default_factory=threading.Event)
+    stopped: threading.Event = field(default_factory=threading.Event)
+    """Later than `ended`: once the takes are closed and the meeting is queued."""
     problems: dict[str, str | None] = field(default_factory=dict)
     low_space: str | None = None
 
@@ -45,10 +48,13 @@ class _Session:
 class Recorder:
     """The `Room`. No device is open while it is idle. Leaving its block stops a recording in good order."""
 
-    def __init__(self, library: Library, subscribe: Subscribe | None = None) -> None:
+    def __init__(
+        self, library: Library, subscribe: Subscribe | None = None, follower: Follower | None = None
+    ) -> None:
         self.diary: Diary | None = None
         self.on_stop: Callable[[], None] = lambda: None
         self._library = library
+        self._follower = follower
         self._settings = library.config.recorder
         self._floor_bytes = library.config.storage.min_free_mb * 1e6
         self._devices = list(devices(library.config, subscribe))
@@ -118,6 +124,8 @@ class Recorder:
             max_s = min(seconds or float("inf"), self._settings.max_hours * 3600)
             session = _Session(meeting_id, tape, sensors, claim, max_s, spare)
             self._session, self._why_stopped, self._checked_at = session, None, time.monotonic()
+            if self._follower:
+                self._follower.follow(meeting_id, claim.pop_all(), session.stopped)
             threading.Thread(target=self._watch, args=[session], name="recorder", daemon=True).start()
             log.info("Recording meeting %s", meeting_id)
             self._announcer.announce("recording")
@@ -159,6 +167,7 @@ class Recorder:
             duration_s = session.tape.end(session.max_s)
             close_all(session.sensors)
             with session.claim:
+                session.claim.callback(session.stopped.set)
                 try:
                     meetings.update(
                         self._library.db, session.meeting_id, status="queued", duration_s=duration_s

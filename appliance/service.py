@@ -15,6 +15,7 @@ from appliance.capture.imu import Subscribe
 from appliance.config import Config
 from appliance.control import accepting_commands, sole_recorder
 from appliance.errors import RoomboxError
+from appliance.follower import Follower
 from appliance.library import Library
 from appliance.recorder import Recorder
 
@@ -31,9 +32,10 @@ def run(library: Library) -> None:
 
     with ExitStack() as stack:
         stopping = stack.enter_context(stop_signals())
-        recorder = stack.enter_context(open_recorder(library))
-        worker = stack.enter_context(Worker(library))
-        recorder.on_stop = worker.wake
+        worker = Worker(library)
+        follower = stack.enter_context(Follower(library, on_release=worker.wake))
+        recorder = stack.enter_context(open_recorder(library, follower))
+        stack.enter_context(worker)
         _connect(stack, library, recorder, by_schedule=True)
         stack.enter_context(WebServer(library, recorder, recorder.diary))
         log.info("Room %s is ready", library.config.room.id)
@@ -46,11 +48,13 @@ def run(library: Library) -> None:
         recorder.close()  # First, so that MQTT can still say that recording has stopped.
 
 
-def record(library: Library, title: str | None, private: bool, seconds: float | None) -> str:
-    """Record one meeting until it is stopped, and leave it queued. Returns its id."""
+def record(
+    library: Library, follower: Follower, title: str | None, private: bool, seconds: float | None
+) -> str:
+    """Record one meeting until it is stopped, and leave it to the follower. Returns its id."""
     with ExitStack() as stack:
         stopping = stack.enter_context(stop_signals())
-        recorder = stack.enter_context(open_recorder(library))
+        recorder = stack.enter_context(open_recorder(library, follower))
         recorder.on_stop = stopping.set
         meeting_id = recorder.start(title, private=private, seconds=seconds)
         _connect(stack, library, recorder, by_schedule=False)  # Afterwards, since its imports take time.
@@ -72,10 +76,10 @@ def _connect(stack: ExitStack, library: Library, recorder: Recorder, *, by_sched
 
 
 @contextmanager
-def open_recorder(library: Library) -> Iterator[Recorder]:
+def open_recorder(library: Library, follower: Follower) -> Iterator[Recorder]:
     with (
         sole_recorder(library.root),
-        Recorder(library, imu_subscriber(library.config)) as recorder,
+        Recorder(library, imu_subscriber(library.config), follower) as recorder,
         accepting_commands(library.root, recorder),
     ):
         yield recorder

@@ -2,11 +2,14 @@
 
 import logging
 import os
+import threading
+import time
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import closing, suppress
 from pathlib import Path
 
 from appliance.capture.journal import has_journal
+from appliance.child import TICK_S, in_child
 from appliance.config import Config
 from appliance.errors import MeetingBusyError, NoSuchMeetingError, RoomboxError
 from appliance.library import Library
@@ -15,7 +18,8 @@ from appliance.store import jobs, meetings
 
 log = logging.getLogger(__name__)
 
-NICENESS = 15
+# Recording comes first, for the processor and the disk, whose priority follows this one. Then come summaries.
+NICENESS = {"follow": 10, "process": 10, "compact": 19, "heads": 19}
 
 
 def process_recording(
@@ -30,11 +34,18 @@ def process_recording(
 
 
 def run(root: Path, config: Config, task: str, meeting_id: str) -> Iterator[None]:
-    # Recording comes first, for the processor, the disk (whose priority follows this one) and memory.
-    os.nice(NICENESS)
+    os.nice(max(0, NICENESS[task] - os.nice(0)))
     with suppress(OSError):
         Path("/proc/self/oom_score_adj").write_text("800")
-    _perform(Library(root, config), task, meeting_id)
+    library = Library(root, config)
+    if task == "follow":
+        _follow(library, meeting_id)
+    elif task == "heads":
+        from appliance.signals.live import follow_heads
+
+        follow_heads(library.folder(meeting_id), config, lambda: True)  # Until `_follow` ends this process.
+    else:
+        _perform(library, task, meeting_id)
     yield
 
 
@@ -53,25 +64,57 @@ def recover_recordings(library: Library) -> list[str]:
 
 def _perform(library: Library, task: str, meeting_id: str) -> None:
     with suppress(MeetingBusyError, NoSuchMeetingError), library.claim_stored(meeting_id):
-        for draft in filter(Path.is_file, library.folder(meeting_id).glob(".*")):  # Of a run that was killed.
-            draft.unlink()
+        _remove_drafts(library.folder(meeting_id))
         if task == "compact":
             compact_and_mark(library.folder(meeting_id), library.config)
         elif meetings.info(library.db, meeting_id).status not in ("ready", "failed"):
             _process(library, meeting_id)
 
 
+def _remove_drafts(folder: Path) -> None:
+    """Those of a process that was killed."""
+    for draft in filter(Path.is_file, folder.glob(".*")):
+        draft.unlink()
+
+
 def compact_and_mark(folder: Path, config: Config) -> None:
-    """All that no summary waits for. A take that can't be converted costs no other sensor its marks."""
+    """All that no summary waits for."""
     from appliance.capture.compact import compact
     from appliance.signals.marks import find_marks
 
-    try:
-        compact(folder)
-    except RoomboxError:
-        find_marks(folder, config)
-        raise
     find_marks(folder, config)
+    compact(folder)
+
+
+def _follow(library: Library, meeting_id: str) -> None:
+    """From the start of a recording to its summary, under the claim of the recorder's process."""
+    from appliance import pipeline
+    from appliance.capture.finish import captured_nothing
+
+    def recording() -> bool:
+        return jobs.is_recording(library.db, meeting_id)
+
+    def watch_heads() -> None:
+        try:
+            with closing(
+                in_child(__name__, "run", library.root, library.config, "heads", meeting_id)
+            ) as child:
+                all(recording() for _ in child)
+        except RoomboxError as error:
+            log.warning("The cameras of meeting %s will be read after its end: %s", meeting_id, error)
+
+    while captured_nothing(library.folder(meeting_id)):
+        if not recording():
+            return
+        time.sleep(TICK_S)
+    heads = threading.Thread(target=watch_heads, daemon=True)
+    if filmed := any(seat.camera for seat in library.config.seats):
+        heads.start()
+    pipeline.transcribe_live(library, meeting_id, recording)
+    if filmed:
+        heads.join()
+        _remove_drafts(library.folder(meeting_id))
+    pipeline.process_claimed(library, meeting_id, will_retry=True)
 
 
 def _process(library: Library, meeting_id: str) -> None:

@@ -1,4 +1,4 @@
-"""Working through the queue, a child process per task, so that no stage's crash or hang stops the box."""
+"""Working through the queue, a child process per task."""
 
 import logging
 import shutil
@@ -8,14 +8,14 @@ from contextlib import closing, suppress
 from types import TracebackType
 
 from appliance import retention
-from appliance.capture.journal import RAW, file_sizes, space_to_finish
-from appliance.child import in_child
+from appliance.capture.journal import RAW, space_to_finish
 from appliance.errors import MeetingBusyError, NoSuchMeetingError, RoomboxError
 from appliance.library import GIVE_UP_S, WANTED, Library
 from appliance.recording.folder import MANIFEST
 from appliance.signals.marks import marks_due
 from appliance.store import jobs, meetings
 from appliance.store.database import transaction
+from appliance.supervision import supervised
 
 log = logging.getLogger(__name__)
 
@@ -50,7 +50,7 @@ class Worker:
         self._thread.join()
 
     def wake(self) -> None:
-        """Look at the queue now, not within a second."""
+        """Look at the queue now, and for a meeting that somebody else has scored."""
         self._woken.set()
 
     def alive(self) -> bool:
@@ -59,8 +59,10 @@ class Worker:
     def _work(self) -> None:
         sweep_at = 0.0
         while not self._stopping:
-            self._woken.clear()
             try:
+                if self._woken.is_set():
+                    self._woken.clear()
+                    self._find_uncompacted()
                 if time.monotonic() >= sweep_at:
                     sweep_at = time.monotonic() + SWEEP_S
                     self._find_uncompacted()
@@ -101,27 +103,16 @@ class Worker:
         return None
 
     def _attempt(self, task: str, meeting_id: str) -> None:
-        library = self._library
-        seen, changed_at, checked_at = None, time.monotonic(), 0.0
         try:
-            with closing(
-                in_child("appliance.tasks", "run", library.root, library.config, task, meeting_id)
-            ) as child:
+            with closing(supervised(self._library, task, meeting_id)) as child:
                 for _ in child:
-                    now = time.monotonic()
                     if self._stopping or (task == "compact" and self._must_give_way(meeting_id)):
                         return
-                    if now - checked_at > POLL_S:
-                        checked_at, state = now, self._state(meeting_id)
-                        if state != seen:
-                            seen, changed_at = state, now
-                        elif now - changed_at > self._settings.stall_minutes * 60:
-                            raise RoomboxError(f"no progress for {self._settings.stall_minutes:g} minutes")
         except RoomboxError as error:
             self._failed(task, meeting_id, str(error))
         else:
             self._not_before.pop((task, meeting_id), None)
-            jobs.forget_failures(library.db, meeting_id, task)
+            jobs.forget_failures(self._library.db, meeting_id, task)
 
     def _must_give_way(self, meeting_id: str) -> bool:
         """No summary waits for the last meeting's video, and no deletion either."""
@@ -130,13 +121,6 @@ class Worker:
             self._not_before["compact", meeting_id] = time.monotonic() + GIVE_UP_S
             return True
         return self._next("process", jobs.unfinished(self._library.db)) is not None
-
-    def _state(self, meeting_id: str) -> object:
-        """Something that changes as long as a task gets on."""
-        try:
-            return meetings.info(self._library.db, meeting_id), file_sizes(self._library.folder(meeting_id))
-        except NoSuchMeetingError:
-            return None
 
     def _failed(self, task: str, meeting_id: str, cause: str) -> None:
         log.error("Could not %s meeting %s: %s", task, meeting_id, cause)

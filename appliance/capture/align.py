@@ -1,16 +1,13 @@
 """The microphones' takes as one block of samples after another, on the meeting's clock."""
 
-import time
 from collections.abc import Callable, Iterator
 from functools import partial
-from itertools import count, islice
 from pathlib import Path
 
 import numpy as np
 
-from appliance.capture.journal import RAW, Journal, Track
-from appliance.capture.packets import on_clock
-from appliance.capture.takes import SYNC_S, read_take, take_path
+from appliance.capture.journal import Journal, Track
+from appliance.capture.reading import Timed, timed_packets
 from appliance.meeting import SAMPLE_RATE
 from appliance.recording.audio import side_by_side
 
@@ -19,23 +16,17 @@ STEP = round(0.015 * SAMPLE_RATE)
 # Drift is left alone up to this, so that the marks' own noise changes no sample.
 SLACK = round(0.002 * SAMPLE_RATE)
 MAX_SLIP = 4
-# While recording, a microphone with nothing stored for a moment this long ago has missed it.
-LIVE_LAG_S = 15.0
 
 
 def aligned_audio(
-    folder: Path, block_s: float = 10.0, recording: Callable[[], bool] = lambda: False
+    folder: Path, block_s: float = 10.0, read: Callable[[Track], Timed] | None = None
 ) -> Iterator[np.ndarray]:
-    """Float blocks of (seats, samples), silent where nothing was captured.
-
-    While `recording` says so, it waits for more, and gives the same samples as it will afterwards.
-    """
+    """Float blocks of (seats, samples), silent where nothing was captured. `read` gives `timed_packets`."""
     journal = Journal.load(folder)
     size = round(block_s * SAMPLE_RATE)
     tracks = journal.of_kind("microphone")
-    sources = [
-        _blocks(_pieces(folder, journal, track, recording), len(track.seats), size) for track in tracks
-    ]
+    read = read or partial(timed_packets, folder)
+    sources = [_blocks(_pieces(read(track), len(track.seats)), len(track.seats), size) for track in tracks]
     rows = [seat for track in tracks for seat in track.seats if seat is not None]
     done = 0
     blocks = side_by_side(sources, [len(track.seats) for track in tracks])
@@ -59,30 +50,11 @@ def _end(folder: Path) -> int | None:
     return None if end_s is None else round(end_s * SAMPLE_RATE)
 
 
-def _pieces(
-    folder: Path, journal: Journal, track: Track, recording: Callable[[], bool]
-) -> Iterator[tuple[int, np.ndarray]]:
+def _pieces(packets: Timed, channels: int) -> Iterator[tuple[int, np.ndarray]]:
     """A device's samples as (samples, channels), each piece with the position at which it should start."""
-    nothing = np.zeros((0, len(track.seats)), np.int16)
-
-    def missed() -> int:
-        return round((time.monotonic() - journal.origin_s - LIVE_LAG_S) * SAMPLE_RATE)
-
-    def growing(number: int) -> bool:
-        newer = take_path(folder / RAW, track.key, number + 1).exists()
-        idle_s = time.time() - take_path(folder / RAW, track.key, number).stat().st_mtime
-        return recording() and not newer and idle_s < LIVE_LAG_S
-
-    for number in count(1):
-        path = take_path(folder / RAW, track.key, number)
-        while recording() and not path.exists():
-            yield missed(), nothing
-            time.sleep(SYNC_S)
-        if not path.exists():
-            return
-        for end_s, packet in on_clock(islice(read_take(path, partial(growing, number)), 1, None)):
-            samples = np.frombuffer(packet.data, "<i2").reshape(-1, len(track.seats))
-            yield round(end_s * SAMPLE_RATE) - len(samples), samples
+    for end_s, packet in packets:
+        samples = np.frombuffer(packet.data if packet else b"", "<i2").reshape(-1, channels)
+        yield round(end_s * SAMPLE_RATE) - len(samples), samples
 
 
 def _blocks(pieces: Iterator[tuple[int, np.ndarray]], channels: int, size: int) -> Iterator[np.ndarray]:

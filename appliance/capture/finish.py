@@ -1,7 +1,8 @@
-"""From the takes of a recording, ended or interrupted, to a recording folder that can be scored."""
+"""From the takes of a recording, running, ended or interrupted, to a recording folder that can be scored."""
 
-from collections.abc import Iterator
-from itertools import islice
+import math
+from collections.abc import Callable, Generator, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
@@ -9,12 +10,12 @@ import numpy as np
 from appliance.capture import gaps, imu
 from appliance.capture.align import aligned_audio
 from appliance.capture.journal import RAW, Journal, Track, has_journal
-from appliance.capture.packets import Packet, on_clock
+from appliance.capture.reading import Timed, timed_packets
 from appliance.capture.sensors import NO_DATA, ONLY_ZEROS, STALL_S, nonzero_channels
-from appliance.capture.takes import read_take, take_paths
+from appliance.capture.takes import take_paths
 from appliance.files import replacing
 from appliance.meeting import SAMPLE_RATE, Progress, no_progress
-from appliance.recording.audio import seat_file, write_audio
+from appliance.recording.audio import seat_file, writing_audio
 from appliance.recording.folder import MANIFEST, Gap, Recording, Seat
 
 
@@ -24,9 +25,7 @@ def captured_nothing(folder: Path) -> bool:
         return False
     if not has_journal(folder):
         return True
-    return not any(
-        True for track in Journal.load(folder).of_kind("microphone") for _ in _timed(folder, track)
-    )
+    return not any(any(timed_packets(folder, track)) for track in Journal.load(folder).of_kind("microphone"))
 
 
 def finish_recording(folder: Path, progress: Progress = no_progress) -> None:
@@ -34,57 +33,97 @@ def finish_recording(folder: Path, progress: Progress = no_progress) -> None:
     if (folder / MANIFEST).exists():
         return
     journal = Journal.load(folder)
-    surveys = [(track, *_survey(folder, track)) for track in journal.tracks if track.kind != "camera"]
-    last_s = max((covered[-1][1] for _, covered, _ in surveys if covered), default=0)
+    length_s = journal.end_s or max(_stored_s(folder, track) for track in journal.of_kind("microphone"))
+    done_s = 0.0
+    for block in finishing(folder):
+        done_s += block.shape[1] / SAMPLE_RATE
+        progress("Aligning", done_s / max(length_s, done_s))
 
-    def blocks() -> Iterator[np.ndarray]:
-        done_s = 0.0
-        for block in aligned_audio(folder):
-            done_s += block.shape[1] / SAMPLE_RATE
-            progress("Aligning", done_s / max(journal.end_s or last_s, done_s))
-            yield block
 
-    duration_s = write_audio(folder, len(journal.seats), blocks())
+def finishing(
+    folder: Path, block_s: float = 10.0, recording: Callable[[], bool] = lambda: False
+) -> Generator[np.ndarray, None, None]:
+    """Finish the folder in one pass that keeps up with a `recording`, and give the audio as it is stored."""
+    journal = Journal.load(folder)
+    surveys = {track.key: _Survey(track) for track in journal.tracks if track.kind != "camera"}
+    worn = journal.of_kind("imu")
+    length: Future[float] = Future()
+
+    def going() -> bool:
+        return not length.done() and recording()
+
+    def read(track: Track) -> Timed:
+        return surveys[track.key].of(timed_packets(folder, track, going))
+
+    def until_s() -> float:
+        return math.inf if going() else length.result()
+
+    with ThreadPoolExecutor(max(1, len(worn))) as pool:
+        tables = [pool.submit(_write_imu, folder, track, read(track), until_s) for track in worn]
+        try:
+            samples = 0
+            for block in writing_audio(folder, len(journal.seats), aligned_audio(folder, block_s, read)):
+                samples += block.shape[1]
+                yield block
+            length.set_result(samples / SAMPLE_RATE)
+        finally:
+            length.cancel()
+
+    journal, duration_s = Journal.load(folder), length.result()
     seats = [Seat(name=name, audio=seat_file(number)) for number, name in enumerate(journal.seats)]
-    found: list[Gap] = gaps.pauses(journal, duration_s)
-    for track, covered, zeros in surveys:
-        for name, dead in zip(track.names, zeros, strict=True):
-            found += gaps.missing(covered, journal, duration_s, track.kind, name, NO_DATA)
-            found += gaps.during(dead, STALL_S, name, ONLY_ZEROS)
-        if track.kind == "imu" and covered and track.seats[0] is not None:
-            seats[track.seats[0]].imu = _write_imu(folder, track, duration_s)
+    for track, table in zip(worn, tables, strict=True):
+        if (name := table.result()) and track.seats[0] is not None:
+            seats[track.seats[0]].imu = name
+    found = gaps.pauses(journal, duration_s)
+    found += [gap for survey in surveys.values() for gap in survey.gaps(journal, duration_s)]
     found.sort(key=lambda gap: gap.start_s)
     Recording(duration_s=duration_s, seats=seats, gaps=found).save(folder)
 
 
-def _timed(folder: Path, track: Track) -> Iterator[tuple[float, Packet]]:
-    for path in take_paths(folder / RAW, track.key):
-        yield from on_clock(islice(read_take(path), 1, None))
-
-
-def _survey(folder: Path, track: Track) -> tuple[list[gaps.Span], list[list[gaps.Span]]]:
+class _Survey:
     """When a device delivered, and for each of its channels when that was only zeros."""
-    covered = gaps.Coverage(gaps.MIN_GAP_S[track.kind])
-    zeros = [gaps.Coverage(0.05 if track.kind == "microphone" else 0.2) for _ in track.names]
-    for end_s, packet in _timed(folder, track):
-        covered.add(end_s - packet.length_s, end_s)
-        for channel, sounding in zip(zeros, nonzero_channels(track, packet), strict=True):
-            if not sounding:
-                channel.add(end_s - packet.length_s, end_s)
-    return covered.spans, [channel.spans for channel in zeros]
+
+    def __init__(self, track: Track) -> None:
+        self._track = track
+        self._covered = gaps.Coverage(gaps.MIN_GAP_S[track.kind])
+        self._zeros = [gaps.Coverage(0.05 if track.kind == "microphone" else 0.2) for _ in track.names]
+
+    def of(self, packets: Timed) -> Timed:
+        for end_s, packet in packets:
+            if packet:
+                self._covered.add(end_s - packet.length_s, end_s)
+                for channel, sounding in zip(self._zeros, nonzero_channels(self._track, packet), strict=True):
+                    if not sounding:
+                        channel.add(end_s - packet.length_s, end_s)
+            yield end_s, packet
+
+    def gaps(self, journal: Journal, duration_s: float) -> Iterator[Gap]:
+        for name, dead in zip(self._track.names, self._zeros, strict=True):
+            yield from gaps.missing(self._covered.spans, journal, duration_s, self._track.kind, name, NO_DATA)
+            yield from gaps.during(dead.spans, STALL_S, name, ONLY_ZEROS)
 
 
-def _write_imu(folder: Path, track: Track, duration_s: float) -> str:
-    name = f"{track.key}.csv"
+def _stored_s(folder: Path, microphone: Track) -> float:
+    size = sum(path.stat().st_size for path in take_paths(folder / RAW, microphone.key))
+    return size / (2 * len(microphone.seats) * SAMPLE_RATE)
+
+
+def _write_imu(folder: Path, track: Track, packets: Timed, until_s: Callable[[], float]) -> str | None:
+    """The table's name, if it has any rows."""
+    path = folder / f"{track.key}.csv"
     line = "%.4f" + ",%.6g" * (len(imu.COLUMNS) - 1) + "\n"
     latest_s = -1e-9
-    with replacing(folder / name) as draft, draft.open("w", encoding="ascii") as file:
+    with replacing(path) as draft, draft.open("w", encoding="ascii") as file:
         file.write(",".join(imu.COLUMNS) + "\n")
-        for end_s, packet in _timed(folder, track):
-            rows = imu.rows_of(packet).copy()
-            rows[:, 0] += end_s - packet.device_s
-            rows = rows[(rows[:, 0] > latest_s) & (rows[:, 0] <= duration_s)]
-            if len(rows):
-                latest_s = rows[-1, 0]
-                file.write(line * len(rows) % tuple(rows.ravel().tolist()))
-    return name
+        for end_s, packet in packets:
+            if packet:
+                rows = imu.rows_of(packet).copy()
+                rows[:, 0] += end_s - packet.device_s
+                rows = rows[(rows[:, 0] > latest_s) & (rows[:, 0] <= until_s())]
+                if len(rows):
+                    latest_s = rows[-1, 0]
+                    file.write(line * len(rows) % tuple(rows.ravel().tolist()))
+    if latest_s < 0:
+        path.unlink()
+        return None
+    return path.name

@@ -4,6 +4,7 @@ A take is a row of records, each a CRC-32, the fields of `_FIELDS`, and the data
 stream's header. A crash leaves at worst a torn last record, which fails its check and ends the take.
 """
 
+import math
 import os
 import struct
 import threading
@@ -11,6 +12,7 @@ import time
 import zlib
 from collections.abc import Callable, Iterator
 from pathlib import Path
+from typing import BinaryIO
 
 from appliance.capture.packets import Packet
 from appliance.files import sync
@@ -72,8 +74,13 @@ def _record(packet: Packet) -> bytes:
     return _CRC.pack(zlib.crc32(packet.data, zlib.crc32(fields))) + fields + packet.data
 
 
-def read_take(path: Path, growing: Callable[[], bool] = lambda: False) -> Iterator[Packet]:
-    """The header as a packet, then the packets. While `growing` says so, it waits at the end for more."""
+def read_take(
+    path: Path, growing: Callable[[], bool] = lambda: False, from_s: float = -math.inf
+) -> Iterator[Packet]:
+    """The header as a packet, then the packets from the last key packet that was heard by `from_s`.
+
+    While `growing` says so, it waits at the end for more.
+    """
     with path.open("rb") as file:
         position = size = 0
         last_look = False
@@ -86,7 +93,7 @@ def read_take(path: Path, growing: Callable[[], bool] = lambda: False) -> Iterat
                     size = os.fstat(file.fileno()).st_size
                 data = file.read(count) if end <= size else b""
                 if _CRC.unpack_from(head)[0] == zlib.crc32(data, zlib.crc32(head[_CRC.size :])):
-                    position = end
+                    position = end if position else file.seek(_last_key(file, end, from_s))
                     yield Packet(heard_s, device_s, length_s, data, key, reorder_s)
                     continue
             if last_look:
@@ -95,3 +102,15 @@ def read_take(path: Path, growing: Callable[[], bool] = lambda: False) -> Iterat
             if not last_look:
                 time.sleep(SYNC_S)
             file.seek(position)
+
+
+def _last_key(file: BinaryIO, position: int, by_s: float) -> int:
+    """Where the last key packet heard by then starts, or else `position`. No packet's data is read."""
+    found = position
+    while len(head := os.pread(file.fileno(), _FIELDS.size, position + _CRC.size)) == _FIELDS.size:
+        heard_s, _, _, key, _, count = _FIELDS.unpack(head)
+        if heard_s > by_s:
+            break
+        found = position if key else found
+        position += _CRC.size + _FIELDS.size + count
+    return found

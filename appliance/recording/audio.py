@@ -1,6 +1,7 @@
 """The seats' audio in a recording folder, written and read a block at a time."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from itertools import zip_longest
 from pathlib import Path
@@ -19,20 +20,31 @@ def seat_file(seat: int) -> str:
 
 def write_audio(folder: Path, seats: int, blocks: Iterable[np.ndarray]) -> float:
     """Write every seat's file and the mix from float blocks of (seats, samples); return the seconds."""
-    samples = 0
+    return sum(block.shape[1] for block in writing_audio(folder, seats, blocks)) / SAMPLE_RATE
+
+
+def writing_audio(folder: Path, seats: int, blocks: Iterable[np.ndarray]) -> Iterator[np.ndarray]:
+    """Like `write_audio`, passing the blocks on. Each is encoded while the next is being made."""
     with ExitStack() as stack:
         files = []
         for name in [*map(seat_file, range(seats)), MIX]:
             draft = stack.enter_context(replacing(folder / name))
             file = soundfile.SoundFile(draft, "w", SAMPLE_RATE, 1, "PCM_16", compression_level=0.25)
             files.append(stack.enter_context(file))
-        for block in blocks:
+
+        def write(block: np.ndarray) -> None:
             # A soft limiter: overlapping voices don't clip, and quieter sound passes unchanged.
             mix = np.tanh(block.sum(axis=0)) if seats > 1 else block[0]
             for file, track in zip(files, [*block, mix], strict=True):
                 file.write(np.clip(np.rint(track * 32768), -32768, 32767).astype(np.int16))
-            samples += block.shape[1]
-    return samples / SAMPLE_RATE
+
+        encoder = stack.enter_context(ThreadPoolExecutor(1))
+        written = encoder.submit(lambda: None)
+        for block in blocks:
+            written.result()
+            written = encoder.submit(write, block)
+            yield block
+        written.result()
 
 
 def read_audio(files: Sequence[Path], block_s: float) -> Iterator[np.ndarray]:

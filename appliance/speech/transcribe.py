@@ -1,18 +1,17 @@
 """The seats' audio becomes utterances, a stretch of the meeting at a time."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Executor, ThreadPoolExecutor
 from dataclasses import replace
-from itertools import islice
 from pathlib import Path
 
 import numpy as np
 
 from appliance.config.processing import SpeechSettings
 from appliance.inference.backends import CORES, Backend
-from appliance.meeting import Progress, Utterance
+from appliance.meeting import SAMPLE_RATE, Progress, Utterance
 from appliance.recording.audio import read_audio
-from appliance.speech.crosstalk import Separated, Separator
+from appliance.speech.crosstalk import Separator
 from appliance.speech.frames import FRAME_S
 from appliance.speech.languages import Listener
 from appliance.speech.segments import Clip, Cutter
@@ -20,38 +19,48 @@ from appliance.speech.voice import VoiceDetector
 
 # A block is what crosstalk is judged on, and a whole number of frames. A stretch is recognised in one batch.
 BLOCK_S = 60
-BLOCKS_PER_STRETCH = 5
+BLOCKS_PER_STRETCH = 3
 
 
 def transcribe(
     files: Sequence[Path], duration_s: float, settings: SpeechSettings, backend: Backend, progress: Progress
 ) -> list[Utterance]:
     """`files` has each seat's audio. Where no word is recognised, the text is empty."""
-    utterances = []
+
+    def reached(done_s: float) -> None:
+        progress("Transcribing", done_s / max(duration_s, done_s, 1e-9))
+
     progress("Transcribing", 0)
+    return transcribe_blocks(read_audio(files, BLOCK_S), len(files), settings, backend, reached)
+
+
+def transcribe_blocks(
+    blocks: Iterable[np.ndarray],
+    seats: int,
+    settings: SpeechSettings,
+    backend: Backend,
+    reached: Callable[[float], None],
+) -> list[Utterance]:
+    """Takes blocks of BLOCK_S as they come. The result doesn't depend on how fast they do."""
+    utterances = []
     with ThreadPoolExecutor(CORES) as pool, ThreadPoolExecutor(1) as ahead:
-        clips = _clips(_separate(files, backend, pool), len(files))
-
-        def next_stretch() -> list[list[Clip]]:
-            return list(islice(clips, BLOCKS_PER_STRETCH))
-
-        coming = ahead.submit(next_stretch)
+        stretches = _stretches(blocks, seats, backend, pool)
+        coming = ahead.submit(next, stretches, None)
         listener = Listener(settings, backend, pool)
-        done_s = 0
         while stretch := coming.result():
-            coming = ahead.submit(next_stretch)
+            coming = ahead.submit(next, stretches, None)
+            done_s, clips = stretch
             utterances += [
                 Utterance(
                     seat=clip.seat,
                     start_s=clip.start_s,
-                    end_s=min(clip.end_s, round(duration_s, 3)),
+                    end_s=min(clip.end_s, round(done_s, 3)),
                     text=text if any(map(str.isalnum, text)) else "",
                 )
-                for heard in listener.transcribe([clip for block in stretch for clip in block])
+                for heard in listener.transcribe(clips)
                 for clip, text in zip(heard.window.clips, heard.texts, strict=True)
             ]
-            done_s += len(stretch) * BLOCK_S
-            progress("Transcribing", done_s / max(duration_s, done_s))
+            reached(done_s)
     return utterances
 
 
@@ -68,7 +77,8 @@ def seat_cues(
     votes = np.zeros((len(cues), len(files)))
     spans = np.array([(cue.start_s, cue.end_s + FRAME_S) for cue in cues])
     with ThreadPoolExecutor(CORES) as pool:
-        for number, block in enumerate(_separate(files, backend, pool)):
+        separator = Separator(len(files), VoiceDetector(backend, pool))
+        for number, block in enumerate(map(separator.separate, read_audio(files, BLOCK_S))):
             # Loudness decides only where the detector heard nobody.
             evidence = block.speaking + 1e-3 * block.levels / (block.levels.sum(axis=0) + 1e-12)
             totals = np.pad(np.cumsum(evidence, axis=1), ((0, 0), (1, 0)))
@@ -78,17 +88,19 @@ def seat_cues(
     return [replace(cue, seat=int(seat)) for cue, seat in zip(cues, votes.argmax(axis=1), strict=True)]
 
 
-def _separate(files: Sequence[Path], backend: Backend, pool: Executor) -> Iterator[Separated]:
-    separator = Separator(len(files), VoiceDetector(backend, pool))
-    yield from map(separator.separate, read_audio(files, BLOCK_S))
-
-
-def _clips(blocks: Iterable[Separated], seats: int) -> Iterator[list[Clip]]:
-    """The clips that end in each block."""
+def _stretches(
+    blocks: Iterable[np.ndarray], seats: int, backend: Backend, pool: Executor
+) -> Iterator[tuple[float, list[Clip]]]:
+    """Each stretch's end, and the clips that are complete by then."""
+    separator = Separator(seats, VoiceDetector(backend, pool))
     cutters = [Cutter(seat) for seat in range(seats)]
-    held: list[Clip] | None = None
-    for block in blocks:
-        if held is not None:
-            yield held
-        held = [clip for cutter in cutters for clip in cutter.feed(block)]
-    yield (held or []) + [clip for cutter in cutters for clip in cutter.finish()]
+    clips: list[Clip] = []
+    samples = 0
+    for number, block in enumerate(blocks, 1):
+        samples += block.shape[1]
+        separated = separator.separate(block)
+        clips += [clip for cutter in cutters for clip in cutter.feed(separated)]
+        if number % BLOCKS_PER_STRETCH == 0 and block.shape[1] == BLOCK_S * SAMPLE_RATE:
+            yield samples / SAMPLE_RATE, clips
+            clips = []
+    yield samples / SAMPLE_RATE, clips + [clip for cutter in cutters for clip in cutter.finish()]

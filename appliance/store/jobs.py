@@ -9,6 +9,11 @@ def unfinished(db: Database) -> list[str]:
     return [meeting_id for _, meeting_id in sorted(rows)]
 
 
+def is_recording(db: Database, meeting_id: str) -> bool:
+    query = "SELECT count(*) FROM meetings WHERE id = ? AND status = 'recording'"
+    return bool(db.execute(query, [meeting_id]).fetchone()[0])
+
+
 def failures(db: Database, meeting_id: str, task: str) -> int:
     query = "SELECT total(failures) FROM job_failures WHERE meeting_id = ? AND task = ?"
     return int(db.execute(query, [meeting_id, task]).fetchone()[0])

@@ -1,11 +1,12 @@
 import shutil
 import threading
 import time
+from functools import partial
 
 import numpy as np
 import pytest
 
-from appliance.capture import align
+from appliance.capture import reading
 from appliance.capture.align import aligned_audio
 from appliance.capture.compact import compact
 from appliance.capture.finish import finish_recording
@@ -132,11 +133,13 @@ def test_reordered_video_frames_keep_their_moments(tmp_path):
 
 def test_a_recording_in_progress_reads_as_it_will_afterwards(tmp_path, monkeypatch):
     """The second microphone is dead, which must not hold up the first."""
-    monkeypatch.setattr(align, "LIVE_LAG_S", 600)
+    monkeypatch.setattr(reading, "LIVE_LAG_S", 600)
     origin_s = time.monotonic() - 700
     tape = new_tape(tmp_path, track("microphone", 0), track("microphone", 1), origin_s=origin_s)
     packets, writer, ended = list(sound(noise(30), origin_s)), TrackWriter("microphone-0"), threading.Event()
-    live = aligned_audio(tmp_path, 2, recording=lambda: not ended.is_set())
+    live = aligned_audio(
+        tmp_path, 2, partial(reading.timed_packets, tmp_path, recording=lambda: not ended.is_set())
+    )
     for packet in packets[:100]:
         writer.write(tape, packet)
     blocks = [next(live) for _ in range(3)]

@@ -1,6 +1,6 @@
 import os
 import signal
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import numpy as np
@@ -44,6 +44,18 @@ def block(path):
     """Whoever reads this file waits for ever."""
     path.unlink(missing_ok=True)
     os.mkfifo(path)
+
+
+@contextmanager
+def being_read(path):
+    """Waits until somebody is stuck on a file that `block` made, and keeps them so."""
+
+    def connect():
+        with suppress(OSError):
+            return os.open(path, os.O_WRONLY | os.O_NONBLOCK)
+
+    with os.fdopen(until(connect, "the video's turn"), "wb"):
+        yield
 
 
 def test_a_job_that_keeps_failing_ends_with_its_cause_and_holds_up_no_other(room, caplog):
@@ -103,8 +115,8 @@ def test_a_summary_never_waits_for_video(library):
     block(stuck)
     with Worker(library):
         assert settled(library, first).status == "ready"
-        until(lambda: Recording.load(library.folder(first)).videos, "compaction to begin")
-        assert settled(library, queued(library)).status == "ready"
+        with being_read(stuck):
+            assert settled(library, queued(library)).status == "ready"
     stuck.unlink()
     with Worker(library):
         until(lambda: not stuck.parent.exists(), "compaction to end")
@@ -114,9 +126,10 @@ def test_a_summary_never_waits_for_video(library):
 def test_a_deletion_doesnt_wait_for_video_either(library, monkeypatch):
     monkeypatch.setattr("appliance.library.GIVE_UP_S", 120)
     meeting_id = interrupted_meeting(library, noise(3), camera=True)
-    block(library.folder(meeting_id) / RAW / "camera-0.00002.take")
+    stuck = library.folder(meeting_id) / RAW / "camera-0.00002.take"
+    block(stuck)
     with Worker(library):
         settled(library, meeting_id)
-        until(lambda: Recording.load(library.folder(meeting_id)).videos, "compaction to begin")
-        library.delete(meeting_id)
+        with being_read(stuck):
+            library.delete(meeting_id)
     assert list(library.recordings.iterdir()) == []

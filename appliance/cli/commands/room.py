@@ -27,15 +27,22 @@ def record(
 ) -> None:
     """Record one meeting in the foreground, then process it."""
     from appliance import service
+    from appliance.follower import Follower
+    from appliance.store import meetings
 
     library = context.obj.library
-    meeting_id = service.record(library, title, private, seconds)
+    with Follower(library) as follower:
+        meeting_id = service.record(library, follower, title, private, seconds)
+        with progress_bar() as progress:
+            while not follower.finished(0.25):
+                if (meeting := meetings.info(library.db, meeting_id)).step:
+                    progress(meeting.step or "", meeting.progress)
 
     from appliance.cli.report import deliver, report
     from appliance.tasks import compact_and_mark, process_recording, recover_recordings
 
     with library.claim_stored(meeting_id, wait=True):
-        if library.load(meeting_id).status != "ready":  # `roombox serve` may have been quicker.
+        if library.load(meeting_id).status != "ready":  # The follower has failed.
             with progress_bar() as progress:
                 process_recording(library, meeting_id, progress)
         report(library, meeting_id, as_json=as_json)

@@ -1,0 +1,37 @@
+"""Running one of `tasks` in a child process, so that no stage's crash or hang stops the box."""
+
+import time
+from collections.abc import Generator
+from contextlib import closing
+
+from appliance.capture.journal import file_sizes
+from appliance.child import in_child
+from appliance.errors import NoSuchMeetingError, RoomboxError
+from appliance.library import Library
+from appliance.store import jobs, meetings
+
+CHECK_S = 1.0
+
+
+def supervised(library: Library, task: str, meeting_id: str) -> Generator[None, None, None]:
+    """Yields every moment until the task is done. Closing ends it; failing or stalling is a RoomboxError."""
+    stall_minutes = library.config.queue.stall_minutes
+    seen, changed_at, checked_at = None, time.monotonic(), 0.0
+    with closing(in_child("appliance.tasks", "run", library.root, library.config, task, meeting_id)) as child:
+        for _ in child:
+            yield
+            now = time.monotonic()
+            if now - checked_at > CHECK_S:
+                checked_at, state = now, _state(library, meeting_id)
+                if state != seen or (task == "follow" and jobs.is_recording(library.db, meeting_id)):
+                    seen, changed_at = state, now
+                elif now - changed_at > stall_minutes * 60:
+                    raise RoomboxError(f"no progress for {stall_minutes:g} minutes")
+
+
+def _state(library: Library, meeting_id: str) -> object:
+    """Something that changes as long as a task gets on."""
+    try:
+        return meetings.info(library.db, meeting_id), file_sizes(library.folder(meeting_id))
+    except NoSuchMeetingError:
+        return None
