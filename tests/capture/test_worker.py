@@ -80,7 +80,7 @@ def test_a_job_that_hangs_is_ended(room):
         assert working_child() is None
 
 
-@pytest.mark.skipif(os.nice(0) == 19, reason="there is no lower priority than this")
+@pytest.mark.skipif(os.nice(0) >= 10, reason="the child is told by its lower priority")
 def test_a_killed_job_resumes_at_its_checkpoint_at_low_priority(room):
     library = room(queue={"retry_s": 0})
     meeting_id = interrupted_meeting(library, noise(3))
