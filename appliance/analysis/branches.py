@@ -167,8 +167,8 @@ def _references(branch: Branch, streams: Sequence[Rows | None]) -> list[np.ndarr
     """What each seat's signal is measured from: the seat's usual pose, or the meeting's loud speech."""
     if branch.name not in ("HP", "SI"):
         return [0.0] * len(streams)
-    samples = [np.empty(0) if stream is None else np.asarray(stream[::5], np.float32) for stream in streams]
-    samples = [each[np.isfinite(each).all(axis=tuple(range(1, each.ndim)))] for each in samples]
+    sampled = (np.empty(0) if stream is None else np.asarray(stream[::5], np.float32) for stream in streams)
+    samples = (each[np.isfinite(each).all(axis=tuple(range(1, each.ndim)))] for each in sampled)
     if branch.name == "HP":
         return [np.median(each, axis=0) if len(each) else 0.0 for each in samples]
     loud = max((float(np.percentile(each, 98)) for each in samples if len(each)), default=0.0)

@@ -10,7 +10,7 @@ from typing import cast
 import numpy as np
 from tokenizers import Tokenizer, models, normalizers, pre_tokenizers
 
-from appliance.analysis.words import words
+from appliance.analysis.words import spoken_words
 from appliance.meeting import Utterance
 
 WINDOW_TOKENS = 128
@@ -31,8 +31,7 @@ _NEIGHBOURS = 10
 
 def plain_words(text: str) -> list[str]:
     """Words without what recognisers and transcribers write differently: case, punctuation and numbers."""
-    found = ["okay" if word == "ok" else word for word in words(text)]
-    runs = groupby(found, lambda word: word in _NUMBERS or word.isdigit())
+    runs = groupby(spoken_words(text), lambda word: word in _NUMBERS or word.isdigit())
     return [word for is_number, run in runs for word in (["twenty"] if is_number else run)]
 
 

@@ -10,3 +10,8 @@ _WORD = re.compile(rf"[{_UNSPACED}]{{1,2}}|[^\W_{_UNSPACED}]+(?:'[^\W_{_UNSPACED
 def words(text: str) -> list[str]:
     """Lower-case words with no punctuation."""
     return _WORD.findall(text.lower().replace("’", "'"))
+
+
+def spoken_words(text: str) -> list[str]:
+    """The same, with one spelling of "okay"."""
+    return ["okay" if word == "ok" else word for word in words(text)]

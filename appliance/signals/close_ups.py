@@ -72,6 +72,6 @@ def _video_frames(path: Path, start_s: float, after_s: float, duration_s: float)
 def _decoded(stream: av.VideoStream, packets: Iterable[av.Packet]) -> Iterator[tuple[int, av.VideoFrame]]:
     """A packet that a network has damaged costs only its own frame."""
     for packet in chain(packets, [None]):
-        with suppress(av.InvalidDataError):
+        with suppress(av.FFmpegError):
             frames = stream.codec_context.decode(packet)
             yield from ((frame.pts, frame) for frame in frames if frame.pts is not None)

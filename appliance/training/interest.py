@@ -8,7 +8,7 @@ import numpy as np
 
 from appliance.analysis.interest.detector import Detector
 from appliance.analysis.interest.find import room_frames, with_prosody
-from appliance.analysis.interest.group import ROOM_WEIGHTS, RoomModel
+from appliance.analysis.interest.group import ROOM_WEIGHTS, RoomInterest
 from appliance.analysis.interest.hmm import Stream
 from appliance.analysis.interest.spots import interval_levels
 from appliance.analysis.interest.talk import talk_of
@@ -19,6 +19,7 @@ from appliance.library import Library
 from appliance.meeting import INTERVAL_S
 from appliance.recording.folder import Recording
 from appliance.store import interest
+from appliance.training.comparison import auroc
 
 log = logging.getLogger(__name__)
 
@@ -66,19 +67,19 @@ def fit_room_interest(library: Library) -> str | None:
     meetings.sort(key=lambda each: not ((each.high == 1).any() and (each.high == 0).any()))
     labels = np.concatenate([each.high for each in meetings])
     rated = ~np.isnan(labels)
-    labels, shipped = labels[rated], np.concatenate([each.shipped for each in meetings])[rated]
+    labels, shipped = labels[rated] == 1, np.concatenate([each.shipped for each in meetings])[rated]
     tried = {weight: levels[rated] for weight, levels in _cross_validate(meetings, detector.audio).items()}
-    weight = max(tried, key=lambda each: _auroc(labels, tried[each]))
+    weight = max(tried, key=lambda each: auroc(labels, tried[each]))
     draws = np.random.default_rng(0).integers(len(labels), size=(300, len(labels)))
     wins = np.mean(
-        [_auroc(labels[n], tried[weight][n]) > max(_auroc(labels[n], shipped[n]), 0.5) for n in draws]
+        [auroc(labels[n], tried[weight][n]) > max(auroc(labels[n], shipped[n]), 0.5) for n in draws]
     )
-    figures = f"AUROC {_auroc(labels, tried[weight]):.2f} against the shipped {_auroc(labels, shipped):.2f}"
+    figures = f"AUROC {auroc(labels, tried[weight]):.2f} against the shipped {auroc(labels, shipped):.2f}"
     if wins < CONFIDENCE:
         return f"Group interest: nothing changes, as video doesn't clearly help ({figures})."
     (library.root / MODELS).mkdir(exist_ok=True)
     with replacing(library.root / MODELS / ROOM_WEIGHTS) as draft:
-        model = RoomModel(stream=_fit(meetings, early=weight is None), audio_weight=weight)
+        model = RoomInterest(stream=_fit(meetings, early=weight is None), audio_weight=weight)
         draft.write_text(model.model_dump_json(), encoding="utf-8")
     fusion = "early fusion" if weight is None else f"an audio weight of {weight}"
     return f"Group interest: the room's own model is now used, with {fusion} ({figures})."
@@ -113,7 +114,7 @@ def _cross_validate(meetings: Sequence[Rated], audio: Stream) -> dict[float | No
     return {
         weight: np.concatenate(
             [
-                RoomModel(stream=fitted[weight is None][n % FOLDS], audio_weight=weight).levels(
+                RoomInterest(stream=fitted[weight is None][n % FOLDS], audio_weight=weight).levels(
                     audio, each.audio, each.video
                 )
                 for n, each in enumerate(meetings)
@@ -130,9 +131,3 @@ def _fit(meetings: Sequence[Rated], *, early: bool) -> Stream:
     return fit_stream(
         frames, [np.repeat(each.high, INTERVAL_S)[: len(each.video)] for each in meetings], STATES
     )
-
-
-def _auroc(labels: np.ndarray, levels: np.ndarray) -> float:
-    from sklearn.metrics import roc_auc_score
-
-    return float(roc_auc_score(labels, levels))

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from appliance.meeting import MAX_UTTERANCE_S, PAUSE_S, Utterance
+from appliance.meeting import PAUSE_S, Utterance, runs_of_speech
 
 
 class Word(NamedTuple):
@@ -46,15 +46,8 @@ class Examples:
 
 def split_at_pauses(words: Iterable[Word], pause_s: float = PAUSE_S) -> list[list[Word]]:
     """Each seat's words, cut at a pause or where the utterance would grow too long; in order of start."""
-    runs: list[list[Word]] = []
-    for _, spoken in groupby(sorted(words, key=attrgetter("seat", "start_s")), attrgetter("seat")):
-        start_s = end_s = -np.inf
-        for word in spoken:
-            if round(word.start_s - end_s, 3) >= pause_s or word.end_s - start_s > MAX_UTTERANCE_S:
-                runs.append([])
-                start_s = word.start_s
-            runs[-1].append(word)
-            end_s = max(end_s, word.end_s)
+    seats = groupby(sorted(words, key=attrgetter("seat")), attrgetter("seat"))
+    runs = [run for _, spoken in seats for run in runs_of_speech(spoken, pause_s)]
     return sorted(runs, key=lambda run: (run[0].start_s, run[0].seat))
 
 

@@ -48,6 +48,14 @@ def test_without_gravity_there_is_speed_but_no_gesture():
     assert motion.speed(head)[200:].max() < 2
 
 
+def test_a_table_in_blocks_gives_what_it_gives_whole():
+    rows = imu_rows(TIME, swing(TIME, 3, 5))
+    whole, parts = (motion.from_imu(np.split(rows, cuts), 600) for cuts in ([], [170, 171, 213]))
+    np.testing.assert_allclose(parts.turning, whole.turning, atol=1e-4)
+    np.testing.assert_allclose(parts.up, whole.up, atol=1e-4)
+    assert np.isnan(motion.from_imu([], 600).turning).all()
+
+
 def test_a_short_hole_is_bridged_and_a_long_one_is_missing():
     times = TIME[((TIME < 2) | (TIME > 2.2)) & ((TIME < 5) | (TIME > 6))]
     values = motion.on_grid(times, times[:, None], 630)[:, 0]

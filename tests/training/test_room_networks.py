@@ -146,3 +146,10 @@ def test_one_mixed_track_belongs_to_whoever_speaks(seats):
     found = list(clips(BRANCHES["SI"], UTTERANCES, random_signals(40, 1) * seats))
     assert len(found) == len(UTTERANCES)
     assert all(clip[0].any() and not clip[1:].any() for _, clip in found)
+
+
+def test_tracks_that_differ_for_only_a_moment_are_two():
+    seats = [{"intensity": np.full(4000, -100, np.float32)} for _ in range(2)]
+    seats[1]["intensity"][3000:3050] = -20
+    ((_, clip),) = clips(BRANCHES["SI"], [Utterance(seat=1, start_s=30, end_s=30.5, text="")], seats)
+    assert clip[0].mean() > clip[2].mean()

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from appliance.analysis.interest.detector import Detector
-from appliance.analysis.interest.group import RoomModel, audio_frames, video_frames
+from appliance.analysis.interest.group import RoomInterest, audio_frames, video_frames
 from appliance.analysis.interest.prosody import no_features, prosodic_features
 from appliance.analysis.interest.spots import as_interest, hot_spots, interval_levels
 from appliance.analysis.interest.talk import Talk, talk_of
@@ -44,7 +44,7 @@ def find_interest(
     inputs = ["words", "timing"] + ["laughter"] * bool(talk.sounds)
     inputs += ["pitch", "speech intensity"] * (talk.prosody is not None)
 
-    if allowed and (room := RoomModel.load(model_folder)):
+    if allowed and (room := RoomInterest.load(model_folder)):
         audio, video = room_frames(talk, involvement, folder, config)
         seen = np.isfinite(video).any(axis=0)
         if seen.any() and detector.audio:

@@ -63,7 +63,7 @@ def video_frames(seats: Sequence[Sensed], duration_s: float) -> np.ndarray:
     return np.where(counts > 0, totals / np.maximum(counts, 1), np.nan)
 
 
-class RoomModel(BaseModel):
+class RoomInterest(BaseModel):
     """What `roombox train` made of a room's ratings."""
 
     format: Literal[1] = 1
@@ -73,7 +73,7 @@ class RoomModel(BaseModel):
     """The shipped audio stream's weight against this one; None for early fusion."""
 
     @classmethod
-    def load(cls, folder: Path) -> "RoomModel | None":
+    def load(cls, folder: Path) -> "RoomInterest | None":
         path = folder / ROOM_WEIGHTS
         try:
             return cls.model_validate_json(path.read_bytes()) if path.exists() else None

@@ -8,7 +8,7 @@ from functools import cached_property
 import numpy as np
 
 from appliance.analysis.interest.prosody import Features
-from appliance.analysis.words import words
+from appliance.analysis.words import spoken_words
 from appliance.meeting import Utterance
 
 # Laughter as recognisers and caption writers spell it.
@@ -45,7 +45,7 @@ class Talk:
 
     @cached_property
     def words(self) -> list[list[str]]:
-        return [["okay" if word == "ok" else word for word in words(each.text)] for each in self.utterances]
+        return [spoken_words(each.text) for each in self.utterances]
 
 
 def talk_of(utterances: Sequence[Utterance], wordless: Sequence[Utterance], duration_s: float) -> Talk:
