@@ -9,7 +9,6 @@ from pathlib import Path
 import av
 
 from appliance.capture.footage import described, timed_packets
-from appliance.capture.packets import Packet
 from appliance.capture.takes import read_take
 from appliance.recording.folder import Recording
 from appliance.recording.media import open_media, picture_streams
@@ -40,20 +39,11 @@ def stored_frames(folder: Path, recording: Recording, seat: int, after_s: float)
 
 
 def take_frames(take: Path, after_s: float, growing: Callable[[], bool] = lambda: False) -> Frames:
-    packets = read_take(take, growing)
+    packets = read_take(take, growing, after_s)
     if header := next(packets, None):
-        held: list[Packet] = []
-        for packet in packets:
-            if packet.key and packet.heard_s <= after_s:
-                held.clear()
-            held.append(packet)
-            if packet.heard_s > after_s:
-                break
         with described(header) as stream:
             stream.codec_context.thread_count = 1  # More would hold frames back.
-            for pts, frame in _decoded(
-                stream, (packet for *_, packet in timed_packets(chain(held, packets)))
-            ):
+            for pts, frame in _decoded(stream, (packet for *_, packet in timed_packets(packets))):
                 yield pts / 1000, frame
 
 
