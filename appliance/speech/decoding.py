@@ -37,7 +37,7 @@ class Batch:
         if precision == "int8":
             memory = np.rint(memory).astype(np.int8)
         empty = np.zeros((len(memories), layout.heads, 0, layout.head_size), np.float32)
-        self._caches = [f"{kind}{layer}" for layer in range(layout.layers) for kind in ("keys", "values")]
+        self._caches = layout.caches
         self._state = {
             "memory": memory,
             "turned": memory.transpose(0, 2, 1).copy(),

@@ -1,4 +1,4 @@
-"""Moonshine and Whisper as plain ONNX graphs, built on the device from the published weights.
+"""The speech networks as plain ONNX graphs, built on the device from the published weights.
 
 An encoder takes one window of sound and gives its `memory`, (frames, width). A decoder takes one token for
 each window of a batch and gives the next token's logits, where in the memory it looked, and its new cache.
@@ -123,7 +123,7 @@ def _decoder(
     for number in range(layout.layers):
         layer = f"decoder.layers.{number}"
         queries, *new = (g.op("Unsqueeze", part, [2]) for part in _project(g, x, layer, layout, angles))
-        names = [f"keys{number}", f"values{number}"]
+        names = layout.caches[2 * number : 2 * number + 2]
         past = [g.input(name, ["batch", layout.heads, "past", layout.head_size]) for name in names]
         keys, values = (g.op("Concat", *pair, axis=2) for pair in zip(past, new, strict=True))
         caches |= {f"new_{names[0]}": keys, f"new_{names[1]}": values}

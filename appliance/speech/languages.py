@@ -1,6 +1,6 @@
 """Finding each seat's language, and sending its speech to the recogniser for it."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from concurrent.futures import Executor
 
 import numpy as np
@@ -9,7 +9,7 @@ from appliance.config.processing import SpeechSettings
 from appliance.errors import RoomboxError
 from appliance.inference.backends import Backend
 from appliance.speech.packing import Window, pack
-from appliance.speech.recognisers import Heard, Moonshine, Recogniser, Whisper
+from appliance.speech.recognisers import Encoded, Heard, Moonshine, Recogniser, Whisper
 from appliance.speech.segments import Clip
 
 _SAMPLE_S = 8
@@ -21,27 +21,47 @@ _CERTAIN = 0.95
 _DOUBTFUL = -0.5
 
 
+Prepared = dict[str, list[Encoded]]
+"""By language."""
+
+
 class Listener:
-    """Recognises a meeting stretch by stretch, remembering who speaks what."""
+    """Recognises a meeting stretch by stretch, remembering who speaks what.
+
+    One stretch may be prepared while the one before it is written.
+    """
 
     def __init__(self, settings: SpeechSettings, backend: Backend, pool: Executor) -> None:
         self._settings = settings
-        self._whisper = Whisper(settings.model, backend, pool)
         self._room: str | None = None
         self._english_seats: set[int] = set()
-        self._english: Recogniser = Moonshine(backend, pool) if settings.model == "base" else self._whisper
+        if settings.language == "en" and settings.model == "base":
+            self._english: Recogniser = Moonshine(backend, pool)
+            return
+        self._whisper = Whisper(settings.model, backend, pool)
+        self._english = Moonshine(backend, pool) if settings.model == "base" else self._whisper
         if settings.language not in ("auto", *self._whisper.languages):
             known = ", ".join(sorted(self._whisper.languages))
             raise RoomboxError(f"speech.language is {settings.language!r}; it must be auto or one of {known}")
 
-    def transcribe(self, clips: Sequence[Clip]) -> list[Heard]:
+    def prepare(self, clips: Sequence[Clip], switched: Collection[int] = ()) -> Prepared:
+        """`switched` are the seats that `write` has since found speaking another language than English."""
         if self._settings.language != "auto":
-            return self._recognise({self._settings.language: list(clips)})
+            return self._encode({self._settings.language: list(clips)})
+        self._english_seats -= set(switched)
         languages = self._seat_languages(clips)
         spoken: dict[str, list[Clip]] = {}
         for clip in clips:
             spoken.setdefault(languages[clip.seat], []).append(clip)
-        return self._check_doubtful(self._recognise({"en": spoken.pop("en", [])})) + self._recognise(spoken)
+        return self._encode(spoken)
+
+    def write(self, prepared: Prepared) -> tuple[list[Heard], set[int]]:
+        """What was said, and which seats switched from English."""
+        if self._settings.language != "auto":
+            return self._decode(prepared), set()
+        english, foreign = self._check_doubtful(self._decode({"en": prepared.pop("en", [])}))
+        switched = {clip.seat for clips in foreign.values() for clip in clips}
+        return english + self._decode(self._encode(foreign)) + self._decode(prepared), switched
 
     def _seat_languages(self, clips: Sequence[Clip]) -> dict[int, str]:
         """Seats known to speak English aren't asked again: `_check_doubtful` notices when they change."""
@@ -71,7 +91,8 @@ class Listener:
                 self._english_seats.add(sample.seat)
         return languages
 
-    def _check_doubtful(self, english: list[Heard]) -> list[Heard]:
+    def _check_doubtful(self, english: list[Heard]) -> tuple[list[Heard], dict[str, list[Clip]]]:
+        """What is English after all, and the other clips by language."""
         doubts = [
             heard.window
             for heard in english
@@ -82,8 +103,7 @@ class Listener:
             if (language := self._likeliest(window, chances, "en", _SEAT_ODDS)) != "en":
                 foreign.setdefault(language, []).extend(window.clips)
                 english = [heard for heard in english if heard.window is not window]
-                self._english_seats.discard(window.seat)
-        return english + self._recognise(foreign)
+        return english, foreign
 
     def _likeliest(self, sample: Window, chances: dict[str, float], expected: str, odds: float) -> str:
         """Whisper takes an accent for a language, so a doubtful one must also explain the words better."""
@@ -92,14 +112,22 @@ class Listener:
             return expected
         if chances[best] >= _CERTAIN and sample.seconds >= _ENOUGH_S:
             return best
-        return max((expected, best), key=lambda each: self._recognise({each: sample.clips})[0].confidence)
+        return max(
+            (expected, best), key=lambda each: self._decode(self._encode({each: sample.clips}))[0].confidence
+        )
 
-    def _recognise(self, spoken: dict[str, list[Clip]]) -> list[Heard]:
+    def _encode(self, spoken: dict[str, list[Clip]]) -> Prepared:
+        return {language: self._recogniser(language).encode(clips) for language, clips in spoken.items()}
+
+    def _decode(self, prepared: Prepared) -> list[Heard]:
         return [
             heard
-            for language, clips in spoken.items()
-            for heard in (self._english if language == "en" else self._whisper).transcribe(clips, language)
+            for language, encoded in prepared.items()
+            for heard in self._recogniser(language).decode(encoded, language)
         ]
+
+    def _recogniser(self, language: str) -> Recogniser:
+        return self._english if language == "en" else self._whisper
 
 
 def _seconds(window: Window) -> float:

@@ -18,6 +18,11 @@ class Layout:
     def head_size(self) -> int:
         return self.width // self.heads
 
+    @property
+    def caches(self) -> list[str]:
+        """The names under which a decoder takes what it has written so far."""
+        return [f"{kind}{layer}" for layer in range(self.layers) for kind in ("keys", "values")]
+
 
 MOONSHINE = Layout(
     416, 8, 8, 32, "input_layernorm", "post_attention_layernorm", "post_attention_layernorm", "dense"

@@ -31,9 +31,12 @@ WHISPER = {
     "base": HubModel("openai/whisper-base", "e37978b90ca9030d5170a5c07aadb050351a65bb", _WHISPER_FILES),
     "small": HubModel("openai/whisper-small", "973afd24965f72e36ca33b3055d56a652f456b4d", _WHISPER_FILES),
 }
-_LARGEST_BATCH = 16
+_LARGEST_BATCH = 32
 # The decoder is made to write something. Real words score about -2 at worst, and its answer to noise -8 or less.
 _NO_WORDS = -4
+
+
+Encoded = tuple[Window, np.ndarray]
 
 
 @dataclass(frozen=True)
@@ -67,31 +70,30 @@ class Recogniser:
         self._pool = pool
         self._encoder = backend.load(encoder, self.shapes)
         self._decoder = backend.load_on_cpu(decoder)
+        # Meanwhile the next stretch is encoded.
+        self._decoding_cores = max(1, CORES // 2) if self._encoder.backend == "cpu" else CORES
         self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
 
-    def transcribe(self, clips: Sequence[Clip], language: str) -> list[Heard]:
-        if not clips:
-            return []
+    def encode(self, clips: Sequence[Clip]) -> list[Encoded]:
         windows = sorted(pack(clips, self.window_s), key=lambda window: -window.seconds)
-        memories = list(self._pool.map(lambda window: self._encode(self._features(window.sound())), windows))
-        # As few batches as keep every core busy, since each step of each reads all the weights.
-        count = min(len(windows), CORES * -(-len(windows) // (CORES * _LARGEST_BATCH)))
+        memories = self._pool.map(lambda window: self._encode(self._features(window.sound())), windows)
+        return list(zip(windows, memories, strict=True))
 
-        def decode(rows: np.ndarray) -> list[Heard]:
-            batch = [windows[row] for row in rows]
-            limits = [min(round(window.seconds * self.tokens_per_s) + 4, 440) for window in batch]
-            prompts = np.tile(self._prompt(language), (len(batch), 1))
-            results = greedy(
-                Batch(self._decoder, self.layout, [memories[row] for row in rows]),
-                prompts,
-                limits,
-                self.end,
-                self.banned,
-            )
-            return list(map(self._heard, batch, results))
+    def decode(self, encoded: Sequence[Encoded], language: str) -> list[Heard]:
+        # As few batches as keep the decoder's cores busy, since each step of each reads all the weights.
+        count = min(
+            len(encoded), self._decoding_cores * -(-len(encoded) // (self._decoding_cores * _LARGEST_BATCH))
+        )
 
-        batches = np.array_split(range(len(windows)), count)  # Those of like length end together.
-        return [heard for batch in self._pool.map(decode, batches) for heard in batch]
+        def write(rows: np.ndarray) -> list[Heard]:
+            windows, memories = zip(*(encoded[row] for row in rows), strict=True)
+            limits = [min(round(window.seconds * self.tokens_per_s) + 4, 440) for window in windows]
+            prompts = np.tile(self._prompt(language), (len(windows), 1))
+            batch = Batch(self._decoder, self.layout, memories)
+            return list(map(self._heard, windows, greedy(batch, prompts, limits, self.end, self.banned)))
+
+        batches = np.array_split(range(len(encoded)), count) if encoded else []  # Like lengths end together.
+        return [heard for batch in self._pool.map(write, batches) for heard in batch]
 
     def _heard(self, window: Window, decoded: Decoded) -> Heard:
         texts = share_out(window, decoded, self.frame_samples, self._tokenizer.decode)
@@ -115,17 +117,19 @@ class Moonshine(Recogniser):
     shapes = {"sound": ShapeRange((SAMPLE_RATE // 4,), (10 * SAMPLE_RATE,), (16 * SAMPLE_RATE,))}  # noqa: RUF012
     layout = layouts.MOONSHINE
     end = 2
+    # Once it has written "i", it goes on without capitals.
+    _SMALL_I = 474
     # The (layer, head) pairs that put over 80% of their attention on the word being written, on AMI's ES2002a.
-    _LISTENING_HEADS = ((4, 2), (5, 3), (5, 5), (5, 6), (6, 0), (6, 1), (6, 4))
+    LISTENING_HEADS = ((4, 2), (5, 3), (5, 5), (5, 6), (6, 0), (6, 1), (6, 4))
 
     def __init__(self, backend: Backend, pool: Executor) -> None:
         folder = backend.files.fetch(MOONSHINE)
-        self.banned = [0, 1]
+        self.banned = [0, 1, self._SMALL_I]
         encoder, decoder = (folder / name for name in MOONSHINE.files[:2])
         super().__init__(
             folder,
             partial(derived_graph, backend, "moonshine_encoder", encoder),
-            derived_graph(backend, "moonshine_decoder", decoder, "int8", self._LISTENING_HEADS),
+            derived_graph(backend, "moonshine_decoder", decoder, "int8", self.LISTENING_HEADS),
             backend,
             pool,
         )

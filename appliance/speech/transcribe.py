@@ -1,7 +1,7 @@
 """The seats' audio becomes utterances, a stretch of the meeting at a time."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import Executor, ThreadPoolExecutor
+from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from dataclasses import replace
 from pathlib import Path
 
@@ -13,7 +13,7 @@ from appliance.meeting import SAMPLE_RATE, Progress, Utterance
 from appliance.recording.audio import read_audio
 from appliance.speech.crosstalk import Separator
 from appliance.speech.frames import FRAME_S
-from appliance.speech.languages import Listener
+from appliance.speech.languages import Listener, Prepared
 from appliance.speech.segments import Clip, Cutter
 from appliance.speech.voice import VoiceDetector
 
@@ -42,25 +42,36 @@ def transcribe_blocks(
     reached: Callable[[float], None],
 ) -> list[Utterance]:
     """Takes blocks of BLOCK_S as they come. The result doesn't depend on how fast they do."""
-    utterances = []
-    with ThreadPoolExecutor(CORES) as pool, ThreadPoolExecutor(1) as ahead:
+    utterances: list[Utterance] = []
+    # One stretch is cut, the one before it encoded, and the one before that written, all at once.
+    with ThreadPoolExecutor(CORES) as pool, ThreadPoolExecutor(1) as cutter, ThreadPoolExecutor(1) as writer:
         stretches = _stretches(blocks, seats, backend, pool)
-        coming = ahead.submit(next, stretches, None)
+        coming = cutter.submit(next, stretches, None)
         listener = Listener(settings, backend, pool)
-        while stretch := coming.result():
-            coming = ahead.submit(next, stretches, None)
-            done_s, clips = stretch
-            utterances += [
+
+        def write(done_s: float, prepared: Prepared) -> set[int]:
+            written, switched = listener.write(prepared)
+            utterances.extend(
                 Utterance(
                     seat=clip.seat,
                     start_s=clip.start_s,
                     end_s=min(clip.end_s, round(done_s, 3)),
                     text=text if any(map(str.isalnum, text)) else "",
                 )
-                for heard in listener.transcribe(clips)
+                for heard in written
                 for clip, text in zip(heard.window.clips, heard.texts, strict=True)
-            ]
+            )
             reached(done_s)
+            return switched
+
+        writing: Future[set[int]] = writer.submit(set)
+        switched: set[int] = set()
+        while stretch := coming.result():
+            coming = cutter.submit(next, stretches, None)
+            prepared = listener.prepare(stretch[1], switched)
+            switched = writing.result()
+            writing = writer.submit(write, stretch[0], prepared)
+        writing.result()
     return utterances
 
 

@@ -33,8 +33,7 @@ def test_a_booked_meetings_minutes_arrive_everywhere_and_are_withdrawn_when_it_i
         ORGANIZER;CN=Chair:mailto:chair@example.com
         ATTENDEE;CN=Guest:mailto:guest@example.com"""
     talk = conversation(1, 48_000, ["I will send the report on Friday."])
-    # The sound loops. Quiet between the rounds makes it rare for the recording to start in mid-sentence,
-    # which can set the recogniser writing in lower case.
+    # The sound loops. Quiet between the rounds makes it rare for the recording to start in mid-sentence.
     talk = np.concatenate([talk, np.random.default_rng(1).normal(0, 0.0005, (9 * 48_000, 1))])
 
     def call(method, path, **body):
