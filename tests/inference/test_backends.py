@@ -54,6 +54,14 @@ def test_a_derived_graph_is_rebuilt_only_when_its_weights_change(tmp_path, monke
     assert [derive(), derive()] == [b"first", b"first"]
     source.write_text("newer")
     assert derive() == b"second"
+    assert len(list(tmp_path.rglob("*.onnx"))) == 1
+
+
+def test_the_largest_8_bit_products_dont_saturate(tmp_path):
+    g = Graph({}, "int8")
+    (tmp_path / "g.onnx").write_bytes(g.serialise({"y": g.dense(g.input("x", [4, 64]), np.ones((32, 64)))}))
+    (result,) = OnnxRuntimeEngine(tmp_path / "g.onnx").run({"x": np.ones((4, 64), np.float32)})
+    assert np.allclose(result, 64, rtol=1e-3)
 
 
 @pytest.mark.parametrize("precision", ["int8", "packed", "float16", "float32"])

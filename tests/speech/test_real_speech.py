@@ -9,6 +9,7 @@ import pytest
 import soundfile
 
 from appliance.meeting import SAMPLE_RATE
+from appliance.speech.transcribe import BLOCK_S, BLOCKS_PER_STRETCH
 from tools.evaluation.overlap import choose_readings, overlapping
 from tools.evaluation.speech import character_error_rate, hear, read_japanese, texts
 from tools.evaluation.transcripts import compare, read_reference, word_error_rate
@@ -81,6 +82,15 @@ def test_each_seat_keeps_its_own_language(japanese, readings):
     assert word_error_rate([readings[2].text], texts(utterances, 0)) < 0.3
     assert all(map(JAPANESE.search, texts(utterances, 1)))
     assert texts(utterances, 1)
+
+
+def test_a_seat_may_change_its_language_between_stretches(japanese, readings):
+    stretch_s = BLOCK_S * BLOCKS_PER_STRETCH
+    turns = [(0, 1, readings[2].sound), *((0, n * stretch_s + 1, japanese[2][0]) for n in (1, 2, 3))]
+    utterances = hear(microphones(lay_out(turns)))
+    for number in range(4):
+        said = [each.text for each in utterances if each.start_s // stretch_s == number]
+        assert {bool(JAPANESE.search(text)) for text in said} == {number > 0}
 
 
 def test_an_accent_is_not_taken_for_another_language(shared_data):
