@@ -1,36 +1,27 @@
 """How commands reach the recorder's process: a line of JSON each way, on a socket in the data folder."""
 
-import fcntl
 import json
-import os
 import socket
 import socketserver
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
 from appliance.errors import RoomboxError
+from appliance.folders import locked, opened
 from appliance.room import Room
 
 SOCKET = "control.sock"
 TIMEOUT_S = 60
 
 
-@contextmanager
-def sole_recorder(root: Path) -> Iterator[None]:
+def sole_recorder(root: Path) -> AbstractContextManager[None]:
     """The right to record into a data folder, which one process has at a time."""
-    with _opened(root) as descriptor:
-        try:
-            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
-            raise RoomboxError(
-                f"`roombox run` or `roombox record` is already using {root}; "
-                "record with `roombox start`, or end it first"
-            ) from None
-        yield
+    remedy = "record with `roombox start`, or end it first"
+    return locked(root, RoomboxError(f"`roombox run` or `roombox record` is already using {root}; {remedy}"))
 
 
 @contextmanager
@@ -52,7 +43,7 @@ def accepting_commands(root: Path, room: Room) -> Iterator[None]:
             self.wfile.write(json.dumps(answer).encode() + b"\n")
 
     (root / SOCKET).unlink(missing_ok=True)
-    with _opened(root) as descriptor:
+    with opened(root) as descriptor:
         server = socketserver.ThreadingUnixStreamServer(_address(descriptor), Handler)
     server.daemon_threads = True
     with server:
@@ -67,7 +58,7 @@ def accepting_commands(root: Path, room: Room) -> Iterator[None]:
 def send(root: Path, command: str, **arguments: Any) -> dict[str, Any]:
     """Returns the room's status after the command."""
     try:
-        with socket.socket(socket.AF_UNIX) as link, _opened(root) as descriptor:
+        with socket.socket(socket.AF_UNIX) as link, opened(root) as descriptor:
             link.settimeout(TIMEOUT_S)
             link.connect(_address(descriptor))
             link.sendall(json.dumps({"command": command, **arguments}).encode() + b"\n")
@@ -78,15 +69,6 @@ def send(root: Path, command: str, **arguments: Any) -> dict[str, Any]:
     if "error" in answer:
         raise RoomboxError(answer["error"])
     return answer
-
-
-@contextmanager
-def _opened(root: Path) -> Iterator[int]:
-    descriptor = os.open(root, os.O_RDONLY)
-    try:
-        yield descriptor
-    finally:
-        os.close(descriptor)
 
 
 def _address(folder_descriptor: int) -> str:

@@ -1,7 +1,5 @@
 """The data folder: one database, and a recording folder per meeting."""
 
-import fcntl
-import os
 import secrets
 import shutil
 import threading
@@ -16,10 +14,14 @@ from sqlite_utils import Database
 from appliance.analysis.summary import select_summary
 from appliance.config import Config
 from appliance.errors import MeetingBusyError, NoSuchMeetingError
+from appliance.folders import locked
 from appliance.meeting import Meeting, MeetingInfo, Status
 from appliance.store import meetings, outbox
-from appliance.store.database import connect, scrub, transaction
+from appliance.store.database import DATABASE, connect, scrub, transaction
 
+RECORDINGS = "recordings"
+# With the database, all that is stored: also the room's trained models, and the page's certificate.
+FOLDERS = (RECORDINGS, "models", "web")
 # An empty file in a meeting's folder, by which a deletion tells the worker that it is waiting.
 WANTED = "wanted"
 GIVE_UP_S = 3.0
@@ -31,7 +33,7 @@ class Library:
     def __init__(self, root: Path, config: Config) -> None:
         self.root = root.absolute()
         self.config = config
-        self.recordings = self.root / "recordings"
+        self.recordings = self.root / RECORDINGS
         self._local = threading.local()
         self.root.mkdir(mode=0o700, parents=True, exist_ok=True)
         self.recordings.mkdir(mode=0o700, exist_ok=True)
@@ -39,7 +41,7 @@ class Library:
     @property
     def db(self) -> Database:
         if not hasattr(self._local, "db"):
-            self._local.db = connect(self.root / "roombox.db")
+            self._local.db = connect(self.root / DATABASE)
         return self._local.db
 
     def folder(self, meeting_id: str) -> Path:
@@ -74,15 +76,8 @@ class Library:
         """
         folder = self.folder(meeting_id)
         folder.mkdir(mode=0o700, exist_ok=True)
-        descriptor = os.open(folder, os.O_RDONLY)
-        try:
-            try:
-                fcntl.flock(descriptor, fcntl.LOCK_EX | (0 if wait else fcntl.LOCK_NB))
-            except BlockingIOError:
-                raise MeetingBusyError(meeting_id) from None
+        with locked(folder, None if wait else MeetingBusyError(meeting_id)):
             yield
-        finally:
-            os.close(descriptor)
 
     @contextmanager
     def claim_stored(self, meeting_id: str, *, wait: bool = False) -> Iterator[None]:
@@ -130,6 +125,7 @@ class Library:
         while True:
             try:
                 claim.enter_context(self.claim_stored(meeting_id))
+                marker.unlink(missing_ok=True)
                 return claim
             except MeetingBusyError:
                 if time.monotonic() >= deadline:

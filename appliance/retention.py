@@ -1,17 +1,20 @@
 """Deleting media and text once they are older than the room file allows. By default nothing is."""
 
-import shutil
+import logging
+import sqlite3
 import time
-from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
 
 from appliance.errors import MeetingBusyError, NoSuchMeetingError
+from appliance.folders import remove
 from appliance.library import Library
 from appliance.meeting import MeetingInfo
 from appliance.recording.folder import MANIFEST, Recording, Seat
 from appliance.store import access_log, meetings
 from appliance.store.database import scrub
+
+log = logging.getLogger(__name__)
 
 DAY_S = 86_400
 # A box without a clock battery starts in the past. No meeting was recorded before 1 January 2025.
@@ -27,8 +30,8 @@ def expire(library: Library) -> None:
         folder = library.folder(meeting.id)
         if meeting.status not in ("ready", "failed"):
             continue
-        days = (time.time() - _recorded_at(meeting, folder)) / DAY_S
-        with suppress(MeetingBusyError, NoSuchMeetingError):
+        try:
+            days = (time.time() - _recorded_at(meeting, folder)) / DAY_S
             if storage.keep_text_days and days > storage.keep_text_days:
                 library.delete(meeting.id, scrubbing=False)
                 deleted = True
@@ -37,6 +40,10 @@ def expire(library: Library) -> None:
                 with library.claim_stored(meeting.id):
                     _remove_media(folder)
                 access_log.record(library.db, "delete media", meeting.id, who="retention")
+        except (MeetingBusyError, NoSuchMeetingError):
+            continue
+        except (OSError, ValueError, sqlite3.Error) as error:  # One damaged folder must not keep the others.
+            log.warning("Meeting %s can't be expired: %s", meeting.id, error)
     if deleted:
         scrub(library.db)
 
@@ -66,7 +73,4 @@ def _remove_media(folder: Path) -> None:
         recording.videos = []
         recording.save(folder)
     for path in _media(folder):
-        if path.is_dir():
-            shutil.rmtree(path)
-        else:
-            path.unlink()
+        remove(path)

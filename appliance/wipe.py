@@ -1,26 +1,22 @@
 """Emptying a data folder. Only what Roombox stores is deleted, in case the folder was also used for more."""
 
-import shutil
 from pathlib import Path
 
-from appliance.config import Config
 from appliance.control import SOCKET, sole_recorder
 from appliance.errors import InputError
-from appliance.library import Library
+from appliance.folders import remove
+from appliance.library import FOLDERS
+from appliance.store.database import DATABASE, is_open_elsewhere
 
 
 def wipe_data(root: Path) -> None:
-    if not (root / "roombox.db").exists():
+    if not (root / DATABASE).exists():
         raise InputError(root, "holds no Roombox database, so nothing was deleted")
-    library = Library(root, Config())
     with sole_recorder(root):
-        for folder in filter(Path.is_dir, library.recordings.iterdir()):
-            with library.claim(folder.name):  # Refused while it is being processed.
-                pass
+        # Whoever has it open would go on showing the meetings, from a file that no longer has a name.
+        if is_open_elsewhere(root / DATABASE):
+            raise InputError(root, "another Roombox command, such as `serve`, is using it; end that first")
         # The database goes last, so that a wipe that is interrupted can be run again.
-        for pattern in ("recordings", "models", "web", SOCKET, "roombox.db?*", "roombox.db"):
+        for pattern in (*FOLDERS, SOCKET, f"{DATABASE}?*", DATABASE):
             for path in root.glob(pattern):
-                if path.is_dir():
-                    shutil.rmtree(path)
-                else:
-                    path.unlink()
+                remove(path)

@@ -2,12 +2,22 @@
 
 import json
 import shutil
+import sqlite3
+from contextlib import closing
 from pathlib import Path
 
+import numpy as np
 import pytest
 
+from appliance import pipeline
+from appliance.meeting import SAMPLE_RATE
+from appliance.recording.audio import read_audio
+from appliance.recording.folder import MIX, TRANSCRIPT, Recording, Transcript
+from appliance.recording.imu import table_blocks
 from appliance.signals.marks import load_marks
 from appliance.store import bookings, interest, outbox, search
+from appliance.web.app import create_app
+from appliance.web.site import Site
 
 
 def holds(new, old):
@@ -31,6 +41,25 @@ def test_a_released_data_folder_opens_whole(release, roombox, library):
     assert bookings.attached(library.db, written["id"]).title == "Bicycle light"
     assert list(interest.ratings(library.db, written["id"]).values()) == [4]
     assert load_marks(library.folder(heard["id"]))[0].nods
+    assert library.db.execute("PRAGMA integrity_check").fetchall() == [("ok",)]
+    assert library.db.execute("PRAGMA foreign_key_check").fetchall() == []
+    with closing(sqlite3.connect(f"{(release / 'data/roombox.db').as_uri()}?immutable=1", uri=True)) as old:
+        for (table,) in old.execute("SELECT name FROM sqlite_master WHERE type = 'table'").fetchall():
+            if not table.startswith("search_"):  # How the index is laid out may change.
+                assert library.db[table].count >= old.execute(f"SELECT count(*) FROM {table}").fetchone()[0]
+
+    folder = library.folder(heard["id"])
+    recording = Recording.load(folder)
+    sound = np.concatenate(list(read_audio([*recording.audio_files(folder), folder / MIX], 1)), axis=1)
+    assert sound.shape == (3, round(recording.duration_s * SAMPLE_RATE)) and sound.any(axis=1).all()
+    assert np.concatenate(list(table_blocks(folder / recording.seats[0].imu))).shape[1:] == (7,)
+    cues = Transcript.load(library.folder(written["id"]) / TRANSCRIPT).utterances
+    assert [cue.start_s for cue in cues] == [each["start_s"] for each in written["utterances"]]
+    page = create_app(Site(library, None, None, pipeline.add_files)).test_client()
+    assert [page.get(f"/meetings/{each['id']}").status_code for each in stored] == [200, 200]
+    with page.get(f"/meetings/{heard['id']}/media/{MIX}") as media:
+        assert media.data == (release / "data/recordings" / heard["id"] / MIX).read_bytes()
+
     for meeting in stored:
         again = roombox.json("reprocess", meeting["id"])
         assert again["participants"] == meeting["participants"]

@@ -2,6 +2,7 @@
 
 import ctypes
 import shutil
+import sqlite3
 import tempfile
 import time
 from collections.abc import Callable, Iterator
@@ -19,6 +20,7 @@ from appliance.integrations.checks import check_broker, check_calendar
 from appliance.library import Library
 from appliance.recorder import WARN_FLOORS
 from appliance.retention import EARLIEST_REAL_TIME
+from appliance.store.database import DATABASE
 
 JETSON = Path("/etc/nv_tegra_release")
 TIME_ERROR = 5  # What adjtimex(2) returns while no time service steers the clock.
@@ -31,6 +33,7 @@ def examine(library: Library, seconds: float) -> Iterator[Finding]:
         "Sensors": partial(_sensors, library, seconds),
         "Models": partial(_models, config),
         "Disk": partial(_disk, library),
+        "Database": partial(_database, library),
         "Clock": _clock,
         "Broker": partial(_server, "Broker", config.mqtt, partial(check_broker, config)),
         "Calendar": partial(_server, "Calendar", config.calendar, partial(check_calendar, config)),
@@ -40,6 +43,8 @@ def examine(library: Library, seconds: float) -> Iterator[Finding]:
             yield from check()
         except RoomboxError as error:  # Its message holds the remedy.
             yield Finding(subject, str(error), verdict="FAIL")
+        except Exception as error:
+            yield Finding(subject, explain(error), verdict="FAIL")
 
 
 def _sensors(library: Library, seconds: float) -> Iterator[Finding]:
@@ -88,6 +93,21 @@ def _disk(library: Library) -> Iterator[Finding]:
         yield Finding("Data folder", f"can't be written: {explain(error)}", remedy, "FAIL")
     if library.root.stat().st_mode & 0o077:
         yield Finding("Data folder", "other users can list it", f"Run chmod 700 {library.root}", "warn")
+
+
+def _database(library: Library) -> Iterator[Finding]:
+    if not (library.root / DATABASE).exists():
+        yield Finding("Database", "none yet")
+        return
+    try:
+        (verdict,) = library.db.execute("PRAGMA quick_check(1)").fetchone()
+    except sqlite3.DatabaseError as error:
+        verdict = str(error)
+    if verdict == "ok":
+        yield Finding("Database", "whole")
+    else:
+        remedy = "Copy the data folder to a safe place, check the disk, and `roombox restore` a backup."
+        yield Finding("Database", f"damaged: {verdict}", remedy, "FAIL")
 
 
 def _clock() -> Iterator[Finding]:

@@ -41,7 +41,7 @@ def detach(db: Database, meeting_id: str) -> None:
 
 
 def attached(db: Database, meeting_id: str) -> Booking | None:
-    row = next(iter(list(db.query("SELECT * FROM bookings WHERE meeting_id = ?", [meeting_id]))), None)
+    row = next(db.query("SELECT * FROM bookings WHERE meeting_id = ?", [meeting_id]), None)
     if row is None:
         return None
     start, meeting = datetime.fromisoformat(row["starts_at"]), meetings.info(db, meeting_id)

@@ -1,25 +1,30 @@
-"""Opening the database, bringing its schema up to date, and transactions."""
+"""Opening the database, bringing its schema up to date, transactions, and copies."""
 
 import logging
 import sqlite3
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from functools import partial
 from pathlib import Path
 
 from sqlite_utils import Database, Migrations
 
 from appliance.errors import InputError
+from appliance.files import sync
 
 log = logging.getLogger(__name__)
 
 # Each script is one migration, applied once in order of name. A released script never changes.
 SCHEMA = Path(__file__).with_name("schema")
 BUSY_TIMEOUT_S = 30
+DATABASE = "roombox.db"
+# Beside the database, as it was before its last migration. It lasts until something is deleted.
+BEFORE_MIGRATION = f"{DATABASE}.before-migration"
 
 
 def connect(path: Path) -> Database:
-    path.touch(mode=0o600)
+    if not path.exists():
+        path.touch(mode=0o600)
     db = Database(sqlite3.connect(path, timeout=BUSY_TIMEOUT_S), execute_plugins=False)
     try:
         _migrate(db, path)
@@ -48,11 +53,37 @@ def scrub(db: Database) -> None:
 
     `secure_delete` alone misses old copies of rows in the gaps of rebalanced pages, and in the write-ahead log.
     """
+    (file,) = db.execute("SELECT file FROM pragma_database_list WHERE name = 'main'").fetchone()
+    Path(file).with_name(BEFORE_MIGRATION).unlink(missing_ok=True)
     try:
         db.execute("VACUUM")
     except sqlite3.OperationalError as error:  # A full disk must not stop a deletion.
         log.warning("Deleted text may stay in the database file until the next deletion: %s", error)
     db.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+
+
+def snapshot(source: Path, target: Path) -> None:
+    """Copy a database as of one moment, whoever is writing to it. `target` is replaced."""
+    target.unlink(missing_ok=True)
+    target.touch(mode=0o600)
+    try:
+        with closing(sqlite3.connect(source, timeout=BUSY_TIMEOUT_S)) as connection:
+            connection.execute("SELECT count(*) FROM sqlite_master")  # VACUUM blames damage on the target.
+            connection.execute("VACUUM INTO ?", [str(target)])
+    except sqlite3.DatabaseError as error:
+        target.unlink(missing_ok=True)
+        raise InputError(source, f"can't be copied to {target}: {error}") from error
+    sync(target)
+
+
+def is_open_elsewhere(path: Path) -> bool:
+    """Every connection to a database in WAL mode holds a shared lock on it, even while it is idle."""
+    with closing(sqlite3.connect(path, timeout=0)) as connection:
+        try:
+            connection.executescript("PRAGMA locking_mode = EXCLUSIVE; BEGIN EXCLUSIVE")
+        except sqlite3.DatabaseError as error:
+            return "locked" in str(error)
+    return False
 
 
 def _migrate(db: Database, path: Path) -> None:
@@ -62,9 +93,18 @@ def _migrate(db: Database, path: Path) -> None:
         migrations(name=name)(partial(_run_script, script))  # type: ignore[type-var]
     if any(applied.name not in scripts for applied in migrations.applied(db)):
         raise InputError(path, "written by a newer Roombox; upgrade to open it")
-    if migrations.pending(db):
-        with transaction(db):
+    if not migrations.pending(db):
+        return
+    backup = path.with_name(BEFORE_MIGRATION)
+    with transaction(db):
+        # Asked again under the write lock: another process may have been quicker.
+        if migrations.applied(db) and migrations.pending(db):
+            snapshot(path, backup)
+        try:
             migrations.apply(db)
+        except BaseException:
+            backup.unlink(missing_ok=True)  # The database itself stays as it was.
+            raise
 
 
 def _run_script(script: Path, db: Database) -> None:

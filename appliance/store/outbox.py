@@ -57,6 +57,13 @@ def meeting_deleted(db: Database, meeting: MeetingInfo) -> None:
         _replace(db, meeting.id, "deleted", meeting.revision + 1)
 
 
+def raise_revisions(db: Database, floor: int) -> None:
+    """Have the next message about each meeting that was ever queued count from here."""
+    db.execute(
+        "UPDATE meetings SET revision = max(revision, ?) WHERE id IN (SELECT meeting_id FROM outbox)", [floor]
+    )
+
+
 def recording_changed(db: Database, meeting_id: str, kind: RecordingKind) -> None:
     db.execute(
         """INSERT INTO outbox (meeting_id, kind, revision, queued_at)

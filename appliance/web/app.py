@@ -4,7 +4,7 @@ from datetime import datetime
 
 from flask import Flask, Response, jsonify, make_response, redirect, render_template, request, url_for
 from flask.json.provider import DefaultJSONProvider
-from werkzeug.exceptions import BadRequest, Conflict, HTTPException, NotFound
+from werkzeug.exceptions import BadRequest, Conflict, HTTPException, NotFound, RequestEntityTooLarge
 
 from appliance.errors import MeetingBusyError, NoSuchMeetingError, RoomboxError
 from appliance.meeting import clock
@@ -58,6 +58,8 @@ def create_app(site: Site) -> Flask:
 
 
 def _explain(error: HTTPException) -> Response:
+    if error.description == RequestEntityTooLarge.description:  # Werkzeug's own names no limit.
+        error.description = f"a request's body may be at most {MAX_BODY_BYTES // 1000} kB, its files aside"
     if request.path.startswith("/api/"):
         response = make_response(jsonify(error=error.description), error.code)
     elif error.code == 401 and "text/html" in request.headers.get("Accept", ""):

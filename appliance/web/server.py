@@ -9,14 +9,16 @@ from pathlib import Path
 from typing import Any
 
 from cheroot import wsgi
-from cheroot.server import HTTPConnection
+from cheroot.errors import MaxSizeExceeded
+from cheroot.server import ChunkedRFile, HTTPConnection, HTTPRequest
 from cheroot.ssl.builtin import BuiltinSSLAdapter
+from werkzeug.exceptions import RequestEntityTooLarge
 
 from appliance.errors import InputError, RoomboxError
 from appliance.library import Library
 from appliance.room import Diary, Room
 from appliance.store import access
-from appliance.web.app import create_app
+from appliance.web.app import MAX_BODY_BYTES, create_app
 from appliance.web.guard import own_names
 from appliance.web.routes import media, uploads
 from appliance.web.site import Site
@@ -37,7 +39,8 @@ class WebServer:
 
     def __enter__(self) -> "WebServer":
         library, settings = self._site.library, self._site.settings
-        if not settings.local_only and not access.has_password(library.db):
+        # The database is asked first, so that one that can't be opened stops the start.
+        if not access.has_password(library.db) and not settings.local_only:
             raise RoomboxError(
                 f"web.listen = {settings.listen!r} reaches beyond this machine; run `roombox password` first"
             )
@@ -115,9 +118,24 @@ class _Server(wsgi.Server):
         log.log(level if level >= logging.ERROR else logging.DEBUG, "%s", msg, exc_info=traceback)
 
 
+class _Chunks(ChunkedRFile):
+    """A body of unstated length. Cheroot reads a whole chunk into memory, of any size unless it has a limit."""
+
+    def read(self, size: int | None = None) -> bytes:
+        try:
+            return super().read(size)
+        except (MaxSizeExceeded, OSError) as error:
+            raise RequestEntityTooLarge() if "Too Large" in str(error) else error from None
+
+
 class _Gateway(wsgi.Gateway_10):
+    def __init__(self, request: HTTPRequest) -> None:
+        if request.chunked_read:
+            request.rfile = _Chunks(request.conn.rfile, MAX_BODY_BYTES)
+        super().__init__(request)
+
     def start_response(self, status: str, headers: Any, exc_info: Any = None) -> Any:
         # To keep a connection open, Cheroot would read all of a refused upload into memory.
-        if getattr(self.req.rfile, "remaining", 0) > 100_000 or self.req.chunked_read:
+        if getattr(self.req.rfile, "remaining", 0) > MAX_BODY_BYTES or self.req.chunked_read:
             self.req.close_connection = True
         return super().start_response(status, headers, exc_info)

@@ -31,14 +31,17 @@ def test_a_migration_keeps_the_data_and_a_failed_one_changes_nothing(library, tm
     assert meetings.load(database.connect(path), meeting.id) == meeting
 
 
-def test_a_database_from_a_newer_version_is_refused_untouched(tmp_path):
-    db = database.connect(tmp_path / "db")
-    db["_sqlite_migrations"].insert({"migration_set": "roombox", "name": "999_future"})
-    db.close()
-    before = (tmp_path / "db").read_bytes()
-    with pytest.raises(InputError, match="newer Roombox"):
-        database.connect(tmp_path / "db")
-    assert (tmp_path / "db").read_bytes() == before
+@pytest.mark.parametrize("command", ["list", "serve", "run"])
+def test_a_database_from_a_newer_version_is_refused_untouched(command, library, roombox):
+    store_meeting(library)
+    library.db["_sqlite_migrations"].insert({"migration_set": "roombox", "name": "999_future"})
+    library.db.close()
+    roombox.room_file.write_text('[web]\nlisten = "127.0.0.1:0"')
+    path = library.root / "roombox.db"
+    before = path.read_bytes(), path.stat().st_mtime_ns
+    done = roombox(command, timeout=120)
+    assert done.returncode == 1 and "written by a newer Roombox" in done.stderr
+    assert (path.read_bytes(), path.stat().st_mtime_ns) == before
 
 
 def test_a_failed_revision_leaves_the_meeting_as_it_was(library):

@@ -1,0 +1,36 @@
+"""Commands that back up and restore the data folder."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from appliance.cli.context import progress_bar
+
+app = typer.Typer()
+
+
+@app.command()
+def backup(
+    context: typer.Context, folder: Annotated[Path, typer.Argument(help="A new or empty folder.")]
+) -> None:
+    """Copy all that is stored to a folder. The box may go on running."""
+    from appliance.backup import back_up
+
+    with progress_bar() as progress:
+        count, recording = back_up(context.obj.library, folder, progress)
+    print(f"Backed up {count} meeting(s) to {folder}.")
+    for meeting_id in recording:
+        print(f"Meeting {meeting_id} is being recorded, and is left out.")
+
+
+@app.command()
+def restore(
+    context: typer.Context, folder: Annotated[Path, typer.Argument(help="A folder that `backup` wrote.")]
+) -> None:
+    """Fill a new or wiped data folder from a backup."""
+    from appliance import backup
+
+    with progress_bar() as progress:
+        count = backup.restore(folder, context.obj.data_path, progress)
+    print(f"Restored {count} meeting(s) to {context.obj.data_path}.")
