@@ -4,7 +4,7 @@ import logging
 import ssl
 from collections.abc import Iterator
 from contextlib import contextmanager
-from http import HTTPStatus
+from http.client import responses
 from typing import Any
 
 import niquests
@@ -45,8 +45,7 @@ def dav_client(server: Server) -> DAVClient:
 
 def require_success(server: Server, status: int | None) -> None:
     if not 200 <= (status or 0) < 300:
-        phrase = next((known.phrase for known in HTTPStatus if known == status), "")
-        raise RoomboxError(f"{server.host} answered {status} {phrase}".strip())
+        raise RoomboxError(f"{server.host} answered {status} {responses.get(status or 0, '')}".strip())
 
 
 @contextmanager

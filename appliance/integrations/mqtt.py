@@ -1,5 +1,6 @@
 """Talking to the broker. MQTT 5 is required: older versions acknowledge a message that they refuse."""
 
+import logging
 import socket
 import time
 from collections.abc import Callable
@@ -16,6 +17,8 @@ from appliance.config.integrations import MqttSettings
 from appliance.errors import RoomboxError
 from appliance.integrations.messages import MAX_MESSAGE_BYTES, Message, topic
 from appliance.integrations.tls import tls_context
+
+log = logging.getLogger(__name__)
 
 TIMEOUT_S = 15
 # A packet is its payload, its topic and at most this much framing.
@@ -54,6 +57,14 @@ def make_client(settings: MqttSettings, client_id: str) -> Client:
     return client
 
 
+def _within_limit(message: MQTTMessage) -> bool:
+    """Checked here, because Mosquitto 2.0.11 stops delivering to a client that states a limit and meets it often."""
+    if len(message.payload) > MAX_MESSAGE_BYTES:
+        log.warning("dropped a message of over %d bytes on %s", MAX_MESSAGE_BYTES, message.topic)
+        return False
+    return True
+
+
 class Connection:
     """One connection, driven by the thread that uses it.
 
@@ -83,7 +94,9 @@ class Connection:
         client.on_publish = lambda _c, _u, number, reason, _p: self._answers.update({number: reason})
         client.on_subscribe = lambda _c, _u, number, reasons, _p: self._answers.update({number: reasons[0]})
         if on_message:
-            client.on_message = lambda _c, _u, message: on_message(message)
+            client.on_message = lambda _c, _u, message: (
+                on_message(message) if _within_limit(message) else None
+            )
         if will:
             room_id, message = will
             client.will_set(

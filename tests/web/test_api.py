@@ -51,7 +51,7 @@ def test_the_page_and_the_command_export_the_same_bytes(url, library, http, room
         ("PATCH", "", '{"titel": "a"}', 400, "titel"),
         ("PATCH", "", '{"title": "a", "names": {"9": "b"}}', 400, "no seat 9"),
         ("PATCH", "", "{", 400, "JSON"),
-        ("PATCH", "", " " * 200_000, 413, "exceeds"),
+        ("PATCH", "", " " * 200_000, 413, "at most 100 kB"),
         ("PATCH", "/utterances/1", "{}", 400, "text, marked"),
         ("PATCH", "/utterances/" + "9" * 30, '{"marked": true}', 404, "no such utterance"),
         ("POST", "/erase", '{"start_s": 5, "end_s": 5}', 400, "end after"),
@@ -112,6 +112,36 @@ def test_an_upload_past_the_limit_is_refused_before_it_is_sent(url, library):
         answer = link.makefile("rb").read()
     assert answer.startswith(b"HTTP/1.1 413")
     assert b"at most 20 GB" in answer
+
+
+@pytest.mark.parametrize("path", ["/api/session", "/login"])
+@pytest.mark.parametrize(
+    "start",
+    [
+        b"Content-Length: 100001\r\n\r\n",
+        b"Transfer-Encoding: chunked\r\n\r\nFFFFFFFF\r\n",
+        b"Transfer-Encoding: chunked\r\n\r\n" + (b"3E8\r\n" + b"a" * 1000 + b"\r\n") * 99 + b"7D0\r\n",
+    ],
+    ids=["stated", "one chunk", "many chunks"],
+)
+def test_a_body_past_the_limit_is_refused_before_the_rest_is_sent(path, start, url):
+    head = f"POST {path} HTTP/1.1\r\nHost: localhost\r\nContent-Type: application/x-www-form-urlencoded\r\n"
+    with socket.create_connection(("127.0.0.1", urlsplit(url).port)) as link:
+        link.sendall(head.encode() + start)
+        answer = link.makefile("rb").read()
+    assert answer.startswith(b"HTTP/1.1 413")
+    assert b"at most 100 kB" in answer
+
+
+def test_a_small_body_may_come_in_chunks(url, library, http):
+    parts = iter([b'{"title":', b' "Chunked"}'])
+    assert http.patch(f"{url}/api/meetings/{store_meeting(library)}", data=parts).json()["title"] == "Chunked"
+
+
+def test_an_upload_of_too_many_files_is_refused_and_leaves_none(url, library, http):
+    answer = http.post(f"{url}/api/meetings", files=[("files", (f"{n}.wav", b"x")) for n in range(65)])
+    assert (answer.status_code, answer.json()) == (413, {"error": "an upload may have at most 64 files"})
+    assert not list(library.root.rglob("*.wav")) and not meetings.newest_first(library.db)
 
 
 def test_an_uploads_name_stays_a_name(url, library, http):

@@ -125,7 +125,7 @@ def test_a_bad_upload_is_explained_and_a_good_one_is_queued(page, url, library, 
     page.get_by_label("The files of one meeting").set_input_files(tmp_path / "notes.docx")
     page.get_by_role("button", name="Upload", exact=True).click()
     expect(page.get_by_role("dialog").get_by_role("alert")).to_contain_text(
-        "notes.docx: not a readable audio"
+        "notes.docx: this kind of file is not read"
     )
     assert not meetings.newest_first(library.db)
 

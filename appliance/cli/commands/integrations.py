@@ -16,6 +16,7 @@ from appliance.errors import RoomboxError
 app = typer.Typer()
 
 MAX_SPAN_YEARS = 50
+YEARS = range(1900, 3000)
 STATUS_LINE = "{room_id}  {meeting_id}  {destination:<8} {state:<9} {error}"
 
 
@@ -99,8 +100,10 @@ def _time(option: str, text: str, zone: tzinfo | None) -> datetime:
 
     try:
         moment = isoparse(text.strip())
-        return moment.replace(tzinfo=zone) if zone and not moment.tzinfo else moment.astimezone(zone)
     except (ValueError, OverflowError):
         raise RoomboxError(
             f"{option}: {text!r} is not a time like 2026-03-02 or 2026-03-02T09:00+01:00"
         ) from None
+    if moment.year not in YEARS:
+        raise RoomboxError(f"{option}: the year must be from {YEARS[0]} to {YEARS[-1]}")
+    return moment.replace(tzinfo=zone) if zone and not moment.tzinfo else moment.astimezone(zone)

@@ -18,15 +18,7 @@ from appliance.integrations.bridge.destination import Destination, Undeliverable
 from appliance.integrations.bridge.folder import Folder
 from appliance.integrations.bridge.mail import Mail
 from appliance.integrations.bridge.webhook import Webhook
-from appliance.integrations.messages import (
-    MAX_MESSAGE_BYTES,
-    RESEND_WINDOW_S,
-    Availability,
-    Event,
-    Resend,
-    Summary,
-    topic,
-)
+from appliance.integrations.messages import RESEND_WINDOW_S, Availability, Event, Resend, Summary, topic
 from appliance.integrations.mqtt import Connection, RefusedError, make_client
 from appliance.library import Library
 from appliance.store import inbox
@@ -98,9 +90,6 @@ class Bridge(Background):
         _, room_id, name = packet.topic.split("/")
         # The broker's session may hold subscriptions from an earlier list of rooms.
         if not packet.payload or room_id not in (self._settings.rooms or [room_id]):
-            return
-        if len(packet.payload) > MAX_MESSAGE_BYTES:
-            log.warning("dropped a message of over %d bytes on %s", MAX_MESSAGE_BYTES, packet.topic)
             return
         try:
             if name != Availability.topic_name:

@@ -1,18 +1,23 @@
 """Expanding a recurring event into its occurrences, with the faults of real calendars mended or refused."""
 
 import math
+from calendar import monthrange
 from collections.abc import Iterator
 from contextlib import suppress
 from datetime import date, datetime, time, timedelta, timezone
+from itertools import islice
 from typing import Any
 
 import icalendar
 import recurring_ical_events
+from dateutil.rrule import rrulestr
 from icalendar import Component
 
 from appliance.integrations.calendar.zones import zone_of_label
 
 MAX_STARTS_A_DAY = 48
+# A series is expanded from its first occurrence, however late the span that is asked for.
+MAX_STARTS = 50_000
 FURTHEST_EAST = timedelta(hours=13)
 _TIMES = ("DTSTART", "DTEND", "RECURRENCE-ID", "EXDATE", "RDATE")
 # A fault in any other property leaves the booking's time and privacy certain.
@@ -28,6 +33,8 @@ def occurrences(
         series["X-WR-TIMEZONE"] = calendar["X-WR-TIMEZONE"]
     for event in events:
         _check(event)
+        for rule in values(event, "RRULE"):
+            _check_rule(rule, _wall_clock(time_of(event, "DTSTART")), _wall_clock(end))
         _resolve_zones(event)
     series.subcomponents = [_with_true_end(event) for event in events]
     return recurring_ical_events.of(series).between(start, end)
@@ -71,14 +78,42 @@ def _check(event: Component) -> None:
         with suppress(TypeError):  # One has a zone or a time and the other hasn't.
             if end < start:
                 raise ValueError("it ends before it starts")
-    for rule in values(event, "RRULE"):
-        frequency = rule.get("FREQ", [""])[0]
-        parts = {"BYHOUR": 24 * (frequency == "HOURLY"), "BYMINUTE": 1, "BYSECOND": 1}
-        starts = math.prod(len(rule.get(part, ())) or otherwise or 1 for part, otherwise in parts.items())
-        if frequency in ("SECONDLY", "MINUTELY") or starts > MAX_STARTS_A_DAY:
-            raise ValueError(f"RRULE: it may repeat more than {MAX_STARTS_A_DAY} times a day")
-        if rule.get("INTERVAL", [1])[0] < 1:
-            raise ValueError("RRULE: INTERVAL must be 1 or more")
+
+
+def _check_rule(rule: icalendar.vRecur, first: datetime, end: datetime) -> None:
+    """Refuse a rule that would take long to expand."""
+    frequency = rule.get("FREQ", [""])[0]
+    parts = {"BYHOUR": 24 * (frequency == "HOURLY"), "BYMINUTE": 1, "BYSECOND": 1}
+    starts = math.prod(len(rule.get(part, ())) or otherwise or 1 for part, otherwise in parts.items())
+    if frequency in ("SECONDLY", "MINUTELY") or starts > MAX_STARTS_A_DAY:
+        raise ValueError(f"RRULE: it may repeat more than {MAX_STARTS_A_DAY} times a day")
+    if rule.get("INTERVAL", [1])[0] < 1:
+        raise ValueError("RRULE: INTERVAL must be 1 or more")
+    endless = icalendar.vRecur(
+        {name: value for name, value in rule.items() if name not in ("UNTIL", "COUNT")}
+    )
+
+    def starting(moment: datetime) -> Iterator[datetime]:
+        return iter(rrulestr(endless.to_ical().decode(), dtstart=moment))
+
+    # The library looks for a matching day until the year 9999, so the rule is first tried just before then.
+    if next(starting(first.replace(year=_late_twin(first.year))), None) is None:
+        raise ValueError("RRULE: no day matches it")
+    end = min([end, *map(_wall_clock, rule.get("UNTIL", ()))])
+    may_be_many = (
+        starts * (end - first).days > MAX_STARTS and not 0 <= rule.get("COUNT", [-1])[0] <= MAX_STARTS
+    )
+    if may_be_many and next(islice(starting(first), MAX_STARTS, None), end) < end:
+        raise ValueError(f"RRULE: it repeats more than {MAX_STARTS:,} times by {end.date()}")
+
+
+def _late_twin(year: int) -> int:
+    """A year with the same days and weekdays. A whole cycle of 28 years, and no more than two, follows it."""
+    return next(y for y in range(9971, 9943, -1) if monthrange(y, 2) == monthrange(year, 2))
+
+
+def _wall_clock(moment: date) -> datetime:
+    return moment.replace(tzinfo=None) if isinstance(moment, datetime) else datetime.combine(moment, time())
 
 
 def _with_true_end(event: Component) -> Component:

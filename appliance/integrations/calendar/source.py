@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable
 from datetime import datetime
-from functools import partial
 from pathlib import Path
 from urllib.request import url2pathname
 
@@ -23,7 +22,7 @@ def fetch(settings: CalendarSettings, start: datetime, end: datetime) -> list[by
     if path := _file(settings):
         try:
             with path.open("rb") as file:
-                return [_bounded(settings, iter(partial(file.read, CHUNK_BYTES), b""))]
+                return _bounded(settings, [file.read(MAX_CALENDAR_BYTES + 1)])
         except OSError as error:
             raise InputError(path, error.strerror or str(error)) from None
 
@@ -41,13 +40,13 @@ def fetch(settings: CalendarSettings, start: datetime, end: datetime) -> list[by
                     )
                 except (TypeError, ValueError, SyntaxError):  # How the library meets a page of HTML.
                     raise RoomboxError(f"{settings.host} gave no CalDAV answer") from None
-                return [event.data.encode() for event in events]
+                return _bounded(settings, (event.data.encode() for event in events))
         parts = settings.parts
         url = parts._replace(scheme=parts.scheme.replace("webcal", "https")).geturl()
         with niquests.Session() as session:
             response = session.get(url, stream=True, **request_options(settings))
             require_success(settings, response.status_code)
-            return [_bounded(settings, response.iter_content(CHUNK_BYTES))]
+            return [b"".join(_bounded(settings, response.iter_content(CHUNK_BYTES)))]
 
 
 def interpret(settings: CalendarSettings, documents: list[bytes], start: datetime, end: datetime) -> Bookings:
@@ -67,10 +66,11 @@ def _name(settings: CalendarSettings) -> str:
     return str(_file(settings) or settings.host)
 
 
-def _bounded(settings: CalendarSettings, chunks: Iterable[bytes]) -> bytes:
-    data = bytearray()
+def _bounded(settings: CalendarSettings, chunks: Iterable[bytes]) -> list[bytes]:
+    taken, size = [], 0
     for chunk in chunks:
-        data += chunk
-        if len(data) > MAX_CALENDAR_BYTES:
+        taken.append(chunk)
+        size += len(chunk)
+        if size > MAX_CALENDAR_BYTES:
             raise RoomboxError(f"{_name(settings)}: larger than {MAX_CALENDAR_BYTES // 10**6} MB")
-    return bytes(data)
+    return taken

@@ -3,7 +3,7 @@
 import io
 import re
 
-from flask import Blueprint, Response, send_file, url_for
+from flask import Blueprint, Response, send_file
 from flask.typing import ResponseReturnValue
 from pydantic import Field, model_validator
 from werkzeug.exceptions import BadRequest, Conflict, NotFound
@@ -69,8 +69,7 @@ def export(meeting_id: str, extension: str) -> Response:
     if extension not in FORMATS:
         raise NotFound(f"the formats are {', '.join(FORMATS)}")
     meeting, format = site.library.load(meeting_id), FORMATS[extension]
-    link = site.settings.base_url + url_for("meeting_page.show", meeting_id=meeting_id)
-    content = io.BytesIO(format.render(meeting, link).encode())
+    content = io.BytesIO(format.render(meeting, site.settings.meeting_url(meeting_id)).encode())
     title = " ".join(re.findall(r"[\w-]+", meeting.title))[:60]
     name = f"{meeting.started_at[:10]} {title}".strip()
     audit(f"export {extension}", meeting_id)
@@ -195,7 +194,6 @@ def reprocess(meeting_id: str) -> ResponseReturnValue:
 
 @routes.delete("")
 def delete(meeting_id: str) -> ResponseReturnValue:
-    meetings.info(site.library.db, meeting_id)
     site.library.delete(meeting_id)
     audit("delete", meeting_id)
     return "", 204

@@ -44,6 +44,8 @@ class UploadRequest(Request):
     ) -> IO[bytes]:
         if "spool" not in g:
             raise BadRequest("this address takes no files")
+        if len(list(Path(g.spool).iterdir())) >= MAX_FILES:
+            raise RequestEntityTooLarge(f"an upload may have at most {MAX_FILES} files")
         name = re.sub(r"[\x00-\x1f]", "", re.split(r"[/\\]", filename or "")[-1]).strip(". ") or "upload"
         path = Path(tempfile.mkdtemp(dir=g.spool)) / name.encode()[-240:].decode(errors="ignore")
         return g.open_files.enter_context(path.open("w+b"))
@@ -59,7 +61,6 @@ def sweep(folder: Path) -> None:
 def upload() -> ResponseReturnValue:
     library = site.library
     request.max_content_length = _allowed_size() + 1  # Werkzeug refuses a body that reaches the limit.
-    request.max_form_parts = MAX_FILES + 1
     with ExitStack() as stack:
         if not _uploads.acquire(blocking=False):
             raise ServiceUnavailable("other uploads are running; try again when they end", retry_after=30)
