@@ -1,9 +1,10 @@
 """A meeting's minutes: its decisions, its action items, and the rest of its summary by topic.
 
-Every line quotes one utterance. Nothing is reworded.
+Every line quotes one utterance, and nothing is reworded. Readers get the lines joined into passages.
 """
 
-from dataclasses import dataclass, field
+import math
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from itertools import pairwise
 
@@ -15,6 +16,8 @@ NOTICE = (
     "and software chose the lines."
 )
 NOTHING_SAID = "Nothing was chosen for the minutes."
+# Utterances end at pauses of 0.3 s, and people often stop for longer than that within a sentence.
+PASSAGE_GAP_S = 2.0
 _BARS, _MOST_BARS = "▁▂▃▄▅▆▇█", 40
 
 
@@ -27,6 +30,17 @@ class Line:
     end_s: float
     text: str
     importance: float
+    link: str | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Passage:
+    """Lines of one speaker that follow each other closely."""
+
+    ids: list[int]
+    speaker: str
+    start_s: float
+    text: str
     link: str | None
 
 
@@ -64,14 +78,14 @@ class Minutes:
         facts.append(("Group interest", _bars([each.level for each in self.interest])))
         return [(label, value) for label, value in facts if value]
 
-    def sections(self) -> list[tuple[str, list[Line]]]:
-        """Headings with their lines, in reading order. A section with no lines is left out."""
+    def sections(self) -> list[tuple[str, list[Passage]]]:
+        """Headings with their passages, in reading order. A section with no lines is left out."""
         sections = [("Decisions", self.decisions), ("Action items", self.actions)]
         for topic in self.topics:
             name = ", ".join(topic.keywords)
             heading = f"From {clock(topic.start_s)}" + (f": {name}" if name else "")
             sections.append((heading if len(self.topics) > 1 else "Key points", topic.lines))
-        return [(heading, lines) for heading, lines in sections if lines]
+        return [(heading, _passages(lines)) for heading, lines in sections if lines]
 
 
 def make_minutes(meeting: Meeting, link: str | None = None) -> Minutes:
@@ -113,9 +127,25 @@ def make_minutes(meeting: Meeting, link: str | None = None) -> Minutes:
     )
 
 
+def _passages(lines: list[Line]) -> list[Passage]:
+    """An ellipsis stands where something else was said between two lines, be it by the same speaker."""
+    passages: list[Passage] = []
+    for last, line in pairwise([lines[0], *lines]):
+        if passages and line.speaker == last.speaker and line.start_s - last.end_s <= PASSAGE_GAP_S:
+            begun, joint = passages.pop(), " " if line.id == last.id + 1 else " … "
+            passages.append(replace(begun, ids=[*begun.ids, line.id], text=begun.text + joint + line.text))
+        else:
+            passages.append(
+                Passage(
+                    ids=[line.id], speaker=line.speaker, start_s=line.start_s, text=line.text, link=line.link
+                )
+            )
+    return passages
+
+
 def _bars(levels: list[float]) -> str:
     """The meeting from start to end in one line of text; nothing if it never leaves the lowest bar."""
-    step = max(1, -(-len(levels) // _MOST_BARS))
+    step = max(1, math.ceil(len(levels) / _MOST_BARS))
     peaks = (max(levels[first : first + step]) for first in range(0, len(levels), step))
     bars = "".join(_BARS[min(int(peak * len(_BARS)), len(_BARS) - 1)] for peak in peaks)
     return bars if bars.strip(_BARS[0]) else ""

@@ -3,7 +3,7 @@
 import re
 from urllib.parse import quote
 
-from appliance.analysis.minutes import NOTHING_SAID, NOTICE, Line, Minutes, make_minutes
+from appliance.analysis.minutes import NOTHING_SAID, NOTICE, Minutes, Passage, make_minutes
 from appliance.meeting import Meeting, clock
 from appliance.text import one_line
 
@@ -25,15 +25,15 @@ def minutes_markdown(minutes: Minutes) -> str:
         facts.append(f"- {_linked('Recording and transcript', minutes.link)}")
     blocks = [f"# {_text(minutes.title)}", "\n".join(facts), f"*{NOTICE}*"]
     sections = minutes.sections()
-    for heading, lines in sections:
-        blocks += [f"## {_text(heading)}", "\n".join(map(_quotation, lines))]
+    for heading, passages in sections:
+        blocks += [f"## {_text(heading)}", "\n".join(map(_quotation, passages))]
     if not sections:
         blocks.append(NOTHING_SAID)
     return "\n\n".join(blocks) + "\n"
 
 
-def _quotation(line: Line) -> str:
-    return f"- {_linked(clock(line.start_s), line.link)} **{_text(line.speaker) or '?'}:** {_text(line.text)}"
+def _quotation(said: Passage) -> str:
+    return f"- {_linked(clock(said.start_s), said.link)} **{_text(said.speaker) or '?'}:** {_text(said.text)}"
 
 
 def _linked(label: str, link: str | None) -> str:

@@ -13,8 +13,7 @@ _SUBRIP_MARKUP = re.compile(r"<(?=[/\w])|\{(?=\\)|--(?=>)")
 
 def to_vtt(meeting: Meeting) -> str:
     cues = (
-        f"{head}\n<v {html.escape(name, quote=False)}>{html.escape(text, quote=False)}</v>\n"
-        for head, name, text in _cues(meeting, ".")
+        f"{head}\n<v {_vtt_text(name)}>{_vtt_text(text)}</v>\n" for head, name, text in _cues(meeting, ".")
     )
     return "\n".join(["WEBVTT\n", *cues])
 
@@ -24,6 +23,11 @@ def to_srt(meeting: Meeting) -> str:
         head + "\n" + _SUBRIP_MARKUP.sub("\\g<0>\u2060", f"{name}: {text}") + "\n\n"
         for head, name, text in _cues(meeting, ",")
     )
+
+
+def _vtt_text(text: str) -> str:
+    """Many readers obey SubRip's position tags in WebVTT too."""
+    return html.escape(text, quote=False).replace("{\\", "&#123;\\")
 
 
 def _cues(meeting: Meeting, decimal_mark: str) -> Iterator[tuple[str, str, str]]:

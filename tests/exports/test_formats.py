@@ -16,7 +16,7 @@ from hypothesis import strategies as st
 
 from appliance.exports import FORMATS
 from appliance.meeting import Meeting, Participant, Utterance
-from appliance.recording.captions import read_captions
+from appliance.recording.transcripts import read_transcript
 from appliance.text import one_line
 
 TEXTS = [
@@ -135,5 +135,5 @@ def test_any_text_comes_back_from_vtt_and_elan(tmp_path_factory, text):
     folder, text = tmp_path_factory.mktemp("export"), f"x{text}x"
     meeting = replace(MEETING, utterances=[replace(MEETING.utterances[2], text=text)])
     (folder / "meeting.vtt").write_text(export("vtt", meeting), encoding="utf-8")
-    assert [each.text for each in read_captions(folder / "meeting.vtt").utterances] == [one_line(text)]
+    assert [each.text for each in read_transcript([folder / "meeting.vtt"]).utterances] == [one_line(text)]
     assert open_eaf(folder, meeting).get_annotation_data_for_tier("議長")[0][2] == one_line(text)

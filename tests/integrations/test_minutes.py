@@ -4,7 +4,8 @@ from markdown_it import MarkdownIt
 
 from appliance.analysis.minutes import NOTHING_SAID, NOTICE, make_minutes
 from appliance.analysis.topics import topic_starts
-from appliance.exports.markdown import to_markdown
+from appliance.exports.markdown import minutes_markdown, to_markdown
+from appliance.integrations.bridge.plain import minutes_text
 from appliance.meeting import Meeting, Participant, Utterance
 from tools.benchmarks.delivery_rig import invented_speech
 
@@ -78,6 +79,30 @@ def test_the_whole_layout():
 - [0:10](https://box/meetings/m1#t=10) **Seat 2:** We need a date.
 """
     )
+
+
+def test_a_sentence_that_pauses_cut_reads_as_one_passage():
+    said = [
+        (0, 0.0, 2.0, "We go with"),
+        (0, 2.5, 4.0, "the rubber case"),
+        (1, 3.0, 3.4, "Mm."),
+        (0, 4.6, 6.0, "if it is cheap."),
+        (0, 9.0, 11.0, "Now the date."),
+        (1, 11.2, 12.0, "March."),
+    ]
+    utterances = [
+        Utterance(id=n, seat=seat, start_s=start_s, end_s=end_s, text=text)
+        for n, (seat, start_s, end_s, text) in enumerate(said, 1)
+    ]
+    minutes = make_minutes(meeting([], [1, 2, 4, 5, 6], utterances=utterances))
+    expected = (
+        "- 0:00 Seat 1: We go with the rubber case … if it is cheap.\n"
+        "- 0:09 Seat 1: Now the date.\n"
+        "- 0:11 Seat 2: March."
+    )
+    assert minutes_text(minutes).endswith(expected)
+    assert minutes_markdown(minutes).replace("**", "").endswith(expected + "\n")
+    assert [line.id for line in minutes.topics[0].lines] == [1, 2, 4, 5, 6]
 
 
 def test_a_meeting_with_no_speech_has_no_sections():

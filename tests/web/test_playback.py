@@ -196,6 +196,15 @@ def test_a_long_meetings_minutes_follow_its_page(page, url, library, monkeypatch
     expect(page.locator(".line.key")).to_have_count(3)
 
 
+def test_a_passage_of_the_minutes_follows_each_of_its_utterances(page, url, library):
+    lines = [(1, "Okay.", 0.01), (0, "We go with", 0.9), (0, "the rubber case.", 0.8)]
+    visit(page, url, store_meeting(library, lines), "#t=9")
+    expect(page.locator(".minutes .quote.current")).to_contain_text("We go with the rubber case.")
+    expect(page.locator(".line.key")).to_have_count(2)
+    page.locator(".minutes .quote").click()
+    expect(page.locator(".line.current")).to_contain_text("We go with")
+
+
 def test_the_slider_and_marks_leave_the_reader_where_they_were(page, url, library):
     lines = [(0, f"Line {n}. " + "word " * (n % 30), 0.9 if n % 20 == 0 else 0.1) for n in range(1000)]
     visit(page, url, store_meeting(library, lines), "#t=2400")

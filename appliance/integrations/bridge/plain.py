@@ -10,8 +10,8 @@ def minutes_text(minutes: Minutes) -> str:
     facts.insert(-1, ("Hot spots", ", ".join(spot.label() for spot in minutes.hot_spots)))
     blocks = [[f"{label}: {value}" for label, value in facts if value], [NOTICE]]
     sections = minutes.sections()
-    for heading, lines in sections:
-        blocks.append([heading, *(f"- {clock(line.start_s)} {line.speaker}: {line.text}" for line in lines)])
+    for heading, passages in sections:
+        blocks.append([heading, *(f"- {clock(p.start_s)} {p.speaker}: {p.text}" for p in passages)])
     if not sections:
         blocks.append([NOTHING_SAID])
     return "\n\n".join("\n".join(map(one_line, block)) for block in blocks)

@@ -65,7 +65,9 @@ function showTime() {
 /** The lines of the minutes are marked in the transcript, and the current one in the minutes. */
 function linkMinutes() {
   for (const line of $("transcript").querySelectorAll(".key")) line.classList.remove("key");
-  for (const quote of notes.querySelectorAll(".quote")) utterances.byId.get(Number(quote.dataset.id))?.line.classList.add("key");
+  for (const quote of notes.querySelectorAll(".quote")) {
+    for (const id of quote.dataset.ids.split(" ")) utterances.byId.get(Number(id))?.line.classList.add("key");
+  }
   showCurrentQuote();
 }
 
@@ -73,7 +75,7 @@ const loadMinutes = () => refresh(notes, notes.dataset.url).then(linkMinutes);
 
 function showCurrentQuote() {
   notes.querySelector(".current")?.classList.remove("current");
-  notes.querySelector(`[data-id="${player.current?.id}"]`)?.classList.add("current");
+  notes.querySelector(`[data-ids~="${player.current?.id}"]`)?.classList.add("current");
 }
 
 function slide(steps) {
@@ -135,7 +137,7 @@ document.addEventListener("change", (event) => choose(event.target));
 addEventListener("hashchange", goToHash);
 notes.addEventListener("click", (event) => {
   if (event.target.closest(".spot")?.hash === location.hash) goToHash();
-  const quoted = utterances.byId.get(Number(event.target.closest(".quote")?.dataset.id));
+  const quoted = utterances.byId.get(Number(event.target.closest(".quote")?.dataset.ids.split(" ")[0]));
   if (!quoted || event.ctrlKey || event.metaKey || event.shiftKey) return;
   event.preventDefault();
   player.seek(quoted.start, quoted);
