@@ -2,6 +2,7 @@
 
 import ast
 import re
+import sys
 from pathlib import Path
 
 import pytest
@@ -9,10 +10,21 @@ import typer.main
 
 from appliance.cli import app
 from appliance.config import setting_names
+from appliance.integrations.messages import FROM_BOX, TO_BOX
+
+if sys.version_info >= (3, 11):
+    import tomllib
+else:
+    import tomli as tomllib
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *ROOT.glob("docs/*.md"), *ROOT.glob("models/*.md")]
 MANUAL = "\n".join(page.read_text(encoding="utf-8") for page in PAGES)
+SOURCE = "\n".join(
+    path.read_text(encoding="utf-8")
+    for part in ("appliance", "tools")
+    for path in (ROOT / part).rglob("*.py")
+)
 # A part may import only the parts of earlier layers. Modules that aren't named are plain data or wiring.
 LAYERS = [
     {"config"},
@@ -22,7 +34,7 @@ LAYERS = [
     {"analysis"},
     {"store"},
     {"library", "exports"},
-    {"training", "web", "integrations"},
+    {"training", "web", "integrations", "backup", "retention", "wipe"},
     {"service", "cli"},
 ]
 
@@ -50,13 +62,34 @@ def test_imports_point_one_way_and_only_training_imports_torch():
 
 def test_every_command_and_option_is_in_the_manual():
     commands = typer.main.get_command(app).commands
-    assert [name for name in commands if f"roombox {name}" not in MANUAL] == []
+    assert [name for name in commands if not re.search(rf"roombox {name}\b", MANUAL)] == []
     options = {option for command in commands.values() for each in command.params for option in each.opts}
     assert [option for option in options if option.startswith("--") and option not in MANUAL] == []
 
 
 def test_every_setting_is_in_the_manual():
-    assert [name for name in setting_names() if name not in MANUAL] == []
+    assert [name for name in setting_names() if not re.search(rf"{re.escape(name)}\b", MANUAL)] == []
+
+
+def test_every_mqtt_topic_is_in_the_manual_and_no_other():
+    names = {kind.topic_name for kind in (*FROM_BOX, *TO_BOX)}
+    names |= set(re.findall(r'topic_name = "(\w+)"', SOURCE))
+    names |= set(re.findall(r'(?:\btopic\([\w.]+, "|roombox/\{[\w.]+\}/)(\w+)', SOURCE))
+    page = (ROOT / "docs/mqtt.md").read_text(encoding="utf-8")
+    assert set(re.findall(r"^\| `roombox/<room id>/(\w+)", page, re.MULTILINE)) == names
+    foreign = r"homeassistant/\w+"
+    assert set(re.findall(foreign, page)) == set(re.findall(foreign, SOURCE))
+
+
+def test_every_library_and_downloaded_model_is_credited():
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
+    extras = [
+        each for name, group in project["optional-dependencies"].items() if name != "dev" for each in group
+    ]
+    libraries = {re.match(r"[\w-]+", each)[0] for each in project["dependencies"] + extras}
+    models = set(re.findall(r'HubModel\(\s*"(.+?)"', SOURCE))
+    page = (ROOT / "docs/credits.md").read_text(encoding="utf-8")
+    assert models and [name for name in sorted(libraries | models) if f"`{name}`" not in page] == []
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
