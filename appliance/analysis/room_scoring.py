@@ -1,6 +1,8 @@
 """Running a room's own model: its branches, then the NV or the V-NV fusion (Nihei and Nakano, 4.2.3, 6.1)."""
 
+import threading
 from collections.abc import Iterable, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from pathlib import Path
 
@@ -13,7 +15,7 @@ from appliance.errors import InputError
 from appliance.inference.backends import CORES, Backend
 from appliance.inference.engine import BackendError, Engine, ShapeRange, Shapes
 from appliance.meeting import Utterance
-from appliance.signals.streams import Sensed
+from appliance.signals.streams import OF_SOUND, Sensed
 
 BRANCH_FEATURES = 128
 FUSION_PART = 1024
@@ -70,14 +72,28 @@ class RoomModel:
         return self.fuse(scored, self.opinions(scored, seats))
 
     def opinions(self, utterances: Sequence[Utterance], seats: Sequence[Sensed]) -> Opinions:
-        """Of the branches that could read any utterance."""
-        found: dict[str, np.ndarray] = {}
-        for name in self.card.branches:
+        """Of the branches that could read any utterance. Those of sound run beside the others."""
+        ended = threading.Event()
+
+        def opinion(name: str) -> np.ndarray:
             branch, rows = BRANCHES[name], np.zeros((1 + BRANCH_FEATURES, len(utterances)), np.float32)
             for numbers, inputs in strips(branch, clips(branch, utterances, seats)):
+                if ended.is_set():
+                    break
                 rows[:, numbers] = self._engines[name].run(inputs)[0][0]
-                found[name] = rows
-        return found
+            return rows
+
+        names = self.card.branches
+        with ThreadPoolExecutor(1) as thread:
+            try:
+                heard = {
+                    name: thread.submit(opinion, name) for name in names if BRANCHES[name].signal in OF_SOUND
+                }
+                others = {name: opinion(name) for name in names if name not in heard}
+                found = {name: heard[name].result() if name in heard else others[name] for name in names}
+            finally:
+                ended.set()  # An interruption doesn't wait for the rest.
+        return {name: rows for name, rows in found.items() if rows.any()}
 
     def fuse(self, scored: list[Utterance], opinions: Opinions) -> tuple[list[Utterance], list[str]]:
         """The room's model sets the order, and the shipped model's scores are dealt out again in that order.
