@@ -10,7 +10,7 @@ from pathlib import Path
 from sqlite_utils import Database
 
 from appliance.control import sole_recorder
-from appliance.errors import InputError, MeetingBusyError, NoSuchMeetingError
+from appliance.errors import InputError, MeetingBusyError, NoSuchMeetingError, RoomboxError
 from appliance.files import sync
 from appliance.folders import remove
 from appliance.library import FOLDERS, RECORDINGS, Library
@@ -115,7 +115,12 @@ def _open_copy(draft: Path, original: Path) -> Database:
 
 
 def _copy(source: Path, target: Path) -> None:
-    if source.is_dir():
+    if not source.is_dir():
+        return
+    try:
         shutil.copytree(source, target, ignore=_UNFINISHED, dirs_exist_ok=True)
-        for path in (*target.rglob("*"), target, target.parent):
-            sync(path)
+    except shutil.Error as error:
+        (_, _, first_cause), *_ = error.args[0]
+        raise RoomboxError(f"copying failed, and nothing of it is kept: {first_cause}") from None
+    for path in (*target.rglob("*"), target, target.parent):
+        sync(path)

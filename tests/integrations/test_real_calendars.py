@@ -20,7 +20,13 @@ def on(title, year, days, time, minutes):
 
 # (file, "from to"): bookings. A span of None holds the whole calendar.
 EXPECTED = {
-    ("icalendar_issue_165_missing_event", None): [],
+    ("icalendar_issue_165_missing_event", None): on(
+        "Sprint 25 Daily Standup",
+        2015,
+        "07-03 07-06 07-07 07-08 07-09 07-10 07-13 07-14 07-15 07-16 07-17 07-20 07-21 07-22",
+        "10:00+02:00",
+        30,
+    ),
     ("icalendar_issue_836_do_not_quote_tzid", None): on(
         "Anonymous Test Event for TZID", 2024, "10-28", "17:00-04:00", 60
     ),
@@ -108,7 +114,6 @@ EXPECTED = {
     ],
 }
 BROKEN = {
-    "icalendar_issue_165_missing_event": ["Sprint 25 Daily Standup"],
     "nodeical_ms_timezones": ["Log Yesterday's Jira time"],
 }
 

@@ -11,7 +11,7 @@ import pytest
 from appliance import backup, retention
 from appliance.config import Config
 from appliance.doctor import checks
-from appliance.errors import InputError
+from appliance.errors import InputError, RoomboxError
 from appliance.library import Library
 from appliance.store import access, database, meetings, outbox
 from appliance.web.app import create_app
@@ -93,7 +93,7 @@ def test_subscribers_follow_a_deletion_after_a_restore(tmp_path):
 
 
 def test_neither_command_overwrites_anything_or_leaves_half_a_copy(library, tmp_path):
-    store_meeting(library)
+    meeting_id = store_meeting(library)
     copy, new = tmp_path / "copy", tmp_path / "new"
 
     def interrupt(*_):
@@ -101,6 +101,10 @@ def test_neither_command_overwrites_anything_or_leaves_half_a_copy(library, tmp_
 
     with pytest.raises(KeyboardInterrupt):
         backup.back_up(library, copy, interrupt)
+    (library.folder(meeting_id) / "mix.flac").symlink_to("nowhere")
+    with pytest.raises(RoomboxError, match=r"copying failed.*No such file.*mix\.flac'$"):
+        backup.back_up(library, copy)
+    (library.folder(meeting_id) / "mix.flac").unlink()
     with pytest.raises(InputError, match="not a finished backup"):
         backup.restore(copy, new)
     backup.back_up(library, copy)

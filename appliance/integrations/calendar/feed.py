@@ -16,6 +16,7 @@ _EVENT_END = re.compile(rb"\nEND:VEVENT[^\n]*", re.IGNORECASE)
 _ALARM = re.compile(rb"\nBEGIN:VALARM.*?\nEND:VALARM[^\n]*", re.DOTALL)
 _DAY = re.compile(rb"\n(?:DTSTART|DTEND|RECURRENCE-ID)[^\n]*:(\d{8})")
 _REACHES_FURTHER = re.compile(rb"\n(?:RRULE|RDATE|DURATION)|;RANGE=", re.IGNORECASE)
+_RULE = re.compile(rb"\nRRULE:[^\n]*")
 _NAMING = re.compile(rb"\n(?:UID|SUMMARY|CLASS)[;:][^\n]*")
 # Further than any zone's offset.
 MARGIN = timedelta(days=2)
@@ -51,6 +52,7 @@ def _may_touch(body: bytes, first: bytes, last: bytes) -> bool:
 
 
 def _event(body: bytes) -> Component:
+    body = _RULE.sub(lambda rule: rule[0].replace(b" ", b""), body)  # Exchange writes "BYDAY=MO, TU".
     try:
         return _parse_event(_ALARM.sub(b"", body))
     except Exception as error:
