@@ -40,14 +40,14 @@ def controls(inputs: Inputs, seats: int, cameras: bool) -> None:
             "MQTT": partial(publish, room),
         }
         for name, give in interfaces.items():
-            time_meeting(room, name, give)
+            time_commands(room, name, give)
             tab.close()  # The page comes first; its polling would disturb the others.
     for per_card, wiring in ((8, "up to eight seats a sound card"), (1, "a sound card for each seat")):
         with scratch() as folder, sensors(folder, loop, cameras=cameras, per_card=per_card) as tables:
             row(f"record, until all capture: {wiring}", capturing_after_s(folder, tables))
 
 
-def time_meeting(room: Room, interface: str, give: Callable[[str], object]) -> None:
+def time_commands(room: Room, interface: str, give: Callable[[str], object]) -> None:
     """Each command lasts until the broker has the state that it leads to."""
     room.heard.forget()
     for command, state in STATES.items():

@@ -95,7 +95,8 @@ class Inputs:
 
     def _sound(self, seats: int, minutes: float) -> Path:
         def write(path: Path) -> None:
-            loop, frames = (self.loop(seats) * 32767).astype(np.int16), round(minutes * 60 * SAMPLE_RATE)
+            loop = (self.loop(seats) * 32768).clip(-32768, 32767).astype(np.int16)
+            frames = round(minutes * 60 * SAMPLE_RATE)
             kind = "WAV" if 2 * seats * frames < 4e9 else "RF64"
             with soundfile.SoundFile(path, "w", SAMPLE_RATE, seats, "PCM_16", format=kind) as file:
                 for done in range(0, frames, len(loop)):
@@ -129,7 +130,8 @@ class Inputs:
         return self._kept(self.face, f"{minutes:g}min.csv", write)
 
     def _kept(self, source: Path, name: str, make: Callable[[Path], None]) -> Path:
-        path = self.cache / f"{zlib.crc32(bytes(source.resolve())):08x}" / name
+        origin = zlib.crc32(bytes(source.resolve()), source.stat().st_size)
+        path = self.cache / f"{origin:08x}" / name
         if not path.exists():
             path.parent.mkdir(parents=True, exist_ok=True)
             with replacing(path) as draft:
