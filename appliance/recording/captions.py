@@ -19,6 +19,8 @@ _MARKUP = re.compile(r"</?(?:[biuv]|c|font|lang|ruby|rt)(?:[ .][^<>]*)?>|<[\d:.]
 _VOICE = re.compile(r"<v(?:\.[^\s<>]*)?\s([^<>]*)>")
 # A cue's times, with text below them or with the file cut off among them.
 _TIMING = re.compile(r"^[\d:.,]+ ?-+>(?=.*\n.| ?[\d:]*\Z)", re.MULTILINE)
+# YouTube starts a cue with a line of one space. Anywhere else, such a line stands for an empty one.
+_SPACER = re.compile(r"^([\d:.,]+\s?-->.*\n)[^\S\n]+\n(?!(?:\d+\s*\n)?[\d:.,]+\s?-->)", re.MULTILINE)
 _LABEL = re.compile(r"(?:>> ?|- )?\[?([^:：!?\"、。\[\]]{1,60}(?:\[.{1,30}?\])?)\]?(?:: |：)(.+)")
 _PARTICLES = {"al", "bin", "da", "de", "del", "der", "di", "du", "la", "le", "of", "van", "von"}
 _OPENERS = re.compile(
@@ -38,8 +40,7 @@ def read_cues(path: Path) -> list[Cue]:
 
 
 def _parse(path: Path) -> list[webvtt.Caption]:
-    # YouTube starts a cue with a line of one space. Anywhere else, such a line stands for an empty one.
-    text = re.sub(r"(-->.*\n)[^\S\n]+\n(?!(?:\d+\s*\n)?.*-->)", r"\1", read_text(path).strip())
+    text = _SPACER.sub(r"\1", read_text(path).strip())
     text = "\n".join(" ".join(line.split()) for line in text.split("\n"))
     timed = len(_TIMING.findall(text))
     check_count(path, timed)

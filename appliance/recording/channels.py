@@ -21,10 +21,12 @@ class Survey:
 
     def add(self, block: np.ndarray) -> None:
         block = block - block.mean(axis=1, keepdims=True)  # An offset is no sound that two tracks share.
-        steps = np.arange(0, block.shape[1], _STEP)
         self._products += block @ block.T
-        self._powers.append(np.add.reduceat(np.square(block), steps, axis=1))
-        self._peaks.append(np.maximum.reduceat(block, steps, axis=1).max(axis=0))
+        if rest := -block.shape[1] % _STEP:
+            block = np.pad(block, ((0, 0), (0, rest)))
+        steps = block.reshape(len(block), -1, _STEP)
+        self._powers.append(np.einsum("tns,tns->tn", steps, steps))
+        self._peaks.append(steps.max(axis=2).max(axis=0))
 
     def peak(self) -> float:
         """How high the loudest speech goes. A slammed door or a stray sample doesn't count."""

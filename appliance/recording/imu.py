@@ -2,7 +2,6 @@
 
 import io
 import re
-import warnings
 import zipfile
 import zlib
 from collections.abc import Iterator, Sequence
@@ -29,12 +28,6 @@ class Imu:
     """The file that holds its gyroscope."""
     rows: np.ndarray
     """COLUMNS. The acceleration is NaN where it is unknown."""
-
-
-def load_table(path: Path) -> np.ndarray:
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore", UserWarning)  # Erasing may have left no row.
-        return np.loadtxt(path, delimiter=",", skiprows=1, ndmin=2).reshape(-1, len(COLUMNS))
 
 
 def table_blocks(path: Path) -> Iterator[np.ndarray]:
@@ -97,7 +90,8 @@ def _read(file: IO[bytes], path: Path, size: int) -> Table:
     encoding = detect_encoding(file.read(4))
     file.seek(0)
     # Only a degree sign or a device's name is ever outside ASCII, and neither is needed.
-    return read_table(io.TextIOWrapper(file, encoding, errors="replace", newline=""), path)
+    with io.TextIOWrapper(file, encoding, errors="replace", newline="") as text:
+        return read_table(text, path)
 
 
 def _family(path: Path) -> Path:

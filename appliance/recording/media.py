@@ -51,9 +51,11 @@ def open_media(path: Path) -> Iterator[InputContainer]:
         if _is_unfinished_wav(path):
             options["ignore_length"] = "1"
         container = av.open(str(path.absolute()), options=options, metadata_errors="replace")
-    except (av.FFmpegError, OSError):
+    except av.FFmpegError:
         cause = "it is cut short, damaged, unfinished or of another kind"
         raise InputError(path, f"not a readable audio or video file; {cause}") from None
+    except OSError as error:
+        raise InputError(path, error.strerror or str(error)) from None
     with container:
         try:
             yield container
@@ -172,7 +174,7 @@ def decode(source: AudioStream) -> Iterator[np.ndarray]:
                     source.path, "its sound changes rate or channels part way; save it again as one recording"
                 ) from None
             for samples in _drain(graph):
-                yield np.nan_to_num(samples.reshape(-1, source.channels).T, posinf=0, neginf=0)
+                yield np.where(np.isfinite(samples), samples, 0).reshape(-1, source.channels).T
 
 
 def _frames(container: InputContainer, source: AudioStream) -> Iterator[av.AudioFrame]:

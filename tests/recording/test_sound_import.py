@@ -110,9 +110,10 @@ def test_float_sound_above_full_scale_is_turned_down_and_not_clipped(tmp_path, s
     np.testing.assert_allclose(stored, sound / 0.3, atol=0.001)
 
 
-def test_one_bang_in_float_sound_does_not_turn_the_speech_down(tmp_path):
+@pytest.mark.parametrize("value", [1000, np.inf, np.nan])
+def test_one_stray_sample_in_float_sound_does_not_turn_the_speech_down(tmp_path, value):
     sound = tones([300], 16000)
-    sound[100] = 1000
+    sound[100] = value
     import_files([write(tmp_path / "a.wav", sound, 16000, subtype="FLOAT")], tmp_path)
     assert soundfile.read(tmp_path / "seat-0.flac", start=1000)[0].max() == pytest.approx(0.3, abs=0.001)
 
