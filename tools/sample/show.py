@@ -50,6 +50,7 @@ def show(folder: Path, port: int) -> None:
                 server.wait()
             finally:
                 server.terminate()
+                server.wait()  # After Ctrl-C the block would not, and the broker would end first.
 
 
 def main() -> None:
