@@ -1,6 +1,5 @@
 """A torch module becomes an INT8 graph of the form that TensorRT takes."""
 
-import logging
 import tempfile
 import warnings
 from collections.abc import Mapping, Sequence
@@ -17,9 +16,6 @@ Sample = Mapping[str, np.ndarray]
 """A module's inputs by name, in the order in which it takes them."""
 Axes = Mapping[str, Mapping[int, str]]
 """For each input, and for "output": the axes whose size varies, with their names."""
-
-# The quantizer advises every user, through the root logger, to take a step that these graphs don't need.
-logging.getLogger().addFilter(lambda record: "pre-processing before quantization" not in record.getMessage())
 
 
 class _Samples(CalibrationDataReader):

@@ -4,10 +4,12 @@
 
 DATA holds meetings/ES2002a/, video/ and imu/. Their sound, close-up and IMU are repeated to make the meeting in
 FOLDER, which a later run uses again. The heads have been followed until LAG_S before its end. The room's model
-has all branches, with random weights. Each stage runs in a new process, so its time includes the imports.
+has all branches, with random weights. Each stage runs in a new process, so its time includes loading
+OpenCV, SciPy and librosa.
 """
 
 import argparse
+import io
 import re
 import time
 from concurrent.futures import ProcessPoolExecutor
@@ -16,11 +18,22 @@ from itertools import cycle
 from multiprocessing import get_context
 from pathlib import Path
 
+import av
 import numpy as np
+import soundfile
 
+from appliance.analysis.interest.find import find_interest
+from appliance.analysis.room_model import rescore
+from appliance.capture.camera import stream_header
+from appliance.capture.journal import RAW, Journal, Track
+from appliance.capture.packets import Packet
+from appliance.capture.takes import TakeWriter, take_path
 from appliance.config import Config
+from appliance.inference.backends import open_backend
+from appliance.recording import imu
 from appliance.recording.folder import TRANSCRIPT, Recording, Seat, Transcript
 from appliance.recording.tracks import pose_file, save_track
+from appliance.signals.marks import find_marks
 
 LAG_S = 4.0
 STAGES = ("scoring", "voice_and_video", "marks")
@@ -29,6 +42,7 @@ FILMED_S = 1800
 
 
 def write_meeting(data: Path, folder: Path, seconds: int, seats: int) -> None:
+    # It loads torch, which the measured processes must not hold.
     from tools.benchmarks.branches import random_utterances, write_random_model
 
     (version := folder / "importance" / "1").mkdir(parents=True)
@@ -43,10 +57,6 @@ def write_meeting(data: Path, folder: Path, seconds: int, seats: int) -> None:
 
 def _write_sound_and_imu(data: Path, folder: Path, seconds: int) -> None:
     """Two of each, for the seats in turn. With one, they would be taken for a single track."""
-    import soundfile
-
-    from appliance.recording import imu
-
     speech, rate = soundfile.read(data / "meetings" / "ES2002a" / "mix.flac", dtype="int16")
     for number in range(2):
         with soundfile.SoundFile(folder / f"{number}.flac", "w", rate, 1, compression_level=0.25) as file:
@@ -61,14 +71,6 @@ def _write_sound_and_imu(data: Path, folder: Path, seconds: int) -> None:
 
 def _write_takes(data: Path, folder: Path, seconds: int, seats: int) -> None:
     """As a V4L2 camera with default settings sends them: Motion JPEG, 640 x 480, 15 frames a second."""
-    import io
-
-    import av
-
-    from appliance.capture.camera import stream_header
-    from appliance.capture.journal import RAW, Journal, Track
-    from appliance.capture.packets import Packet
-    from appliance.capture.takes import TakeWriter, take_path
 
     with (
         av.open(str(data / "video" / "closeup_expressions.mp4")) as film,
@@ -102,10 +104,6 @@ def follow(folder: Path, until_s: float) -> None:
 
 
 def measure(folder: Path, stage: str) -> str:
-    from appliance.analysis.interest.find import find_interest
-    from appliance.analysis.room_model import rescore
-    from appliance.inference.backends import open_backend
-    from appliance.signals.marks import find_marks
 
     config = Config.model_validate({"interest": {"voice_and_video": True}})
     utterances, backend = Transcript.load(folder / TRANSCRIPT).utterances, open_backend(config.inference)
