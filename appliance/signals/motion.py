@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from itertools import chain
 
 import numpy as np
+from scipy.ndimage import uniform_filter1d
 
 from appliance.signals.streams import RATES
 
@@ -52,8 +53,6 @@ def _averaged(times: np.ndarray, values: np.ndarray) -> tuple[np.ndarray, np.nda
 
 def running_mean(values: np.ndarray, seconds: float) -> np.ndarray:
     """The mean of the known rows round each row. Missing rows stay missing."""
-    from scipy.ndimage import uniform_filter1d
-
     size, known = round(seconds * RATE) | 1, np.isfinite(values)
     total = uniform_filter1d(np.where(known, values, 0).astype(float), size, axis=0, mode="constant")
     share = uniform_filter1d(known.astype(float), size, axis=0, mode="constant")

@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 import soundfile
 from numpy.lib.stride_tricks import sliding_window_view
+from scipy.fft import rfft
 
 from appliance.meeting import SAMPLE_RATE
 from appliance.signals.streams import RATES
@@ -34,10 +35,8 @@ def speech_spectrogram(path: Path, rows: slice = _ALL) -> np.ndarray:
     taper = np.hanning(_WINDOW).astype(np.float32)
     parts = [np.zeros((0, BANDS), np.float32)]
     for frames in _frames(path, RATES["speech_spectrogram"], _WINDOW, rows):
-        bins = np.fft.rfft(frames * taper)[:, 1:]
-        parts.append(
-            (np.square(bins.real) + np.square(bins.imag)).reshape(len(frames), BANDS, -1).sum(axis=2)
-        )
+        bins = rfft(frames * taper)[:, 1:].view(np.float32).reshape(len(frames), BANDS, -1)
+        parts.append(np.einsum("ijk,ijk->ij", bins, bins))
     return _decibels(np.concatenate(parts) * 2 / (_WINDOW * np.square(taper).sum()))
 
 
