@@ -8,6 +8,8 @@ import tempfile
 import time
 from pathlib import Path
 
+import numpy as np
+
 from appliance import pipeline
 from appliance.analysis.interest.find import find_interest
 from appliance.config import Config
@@ -16,21 +18,28 @@ from appliance.recording.folder import Recording
 from appliance.store import interest
 
 
+def _clocks() -> np.ndarray:
+    return np.array([time.perf_counter(), time.process_time()])
+
+
 def main() -> None:
     with tempfile.TemporaryDirectory() as root:
-        library, began = Library(Path(root), Config()), time.perf_counter()
+        library, began = Library(Path(root), Config()), _clocks()
         meeting_id = pipeline.add_files(library, list(map(Path, sys.argv[1:])))
         with library.claim_stored(meeting_id):
             pipeline.process_claimed(library, meeting_id)
-        whole_s, folder = time.perf_counter() - began, library.folder(meeting_id)
+        whole_s, folder = _clocks() - began, library.folder(meeting_id)
         utterances, wordless = library.load(meeting_id).utterances, interest.wordless(library.db, meeting_id)
-        print(f"{len(utterances)} utterances, processed in {whole_s:.1f} s")
+        print(f"{len(utterances)} utterances, processed in {whole_s[0]:.1f} s, {whole_s[1]:.1f} s of CPU")
         for allowed in (False, True):
             config = Config.model_validate({"interest": {"voice_and_video": allowed}})
-            began = time.perf_counter()
+            began = _clocks()
             find_interest(utterances, wordless, Recording.load(folder), folder, library.root, config)
-            taken_s = time.perf_counter() - began
-            print(f"voice_and_video = {allowed}: {taken_s:.3f} s, {taken_s / whole_s:.1%}")
+            taken_s = _clocks() - began
+            clock, cpu = (
+                f"{part:.3f} s ({part / whole:.1%})" for part, whole in zip(taken_s, whole_s, strict=True)
+            )
+            print(f"voice_and_video = {allowed}: {clock}, {cpu} of CPU")
 
 
 if __name__ == "__main__":
