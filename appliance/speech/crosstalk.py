@@ -87,7 +87,7 @@ class Separator:
     def _voiced(self, block: np.ndarray, sounding: np.ndarray) -> np.ndarray:
         """The detector hears only each seat's own sounds, end to end, so its work doesn't grow with the seats."""
         asked = around(sounding, frames(0.25)) > 0
-        chances = np.zeros(sounding.shape)
+        chances: np.ndarray = np.zeros(sounding.shape)
         chances[asked] = self._voice.chances(block.reshape(len(block), -1, HOP)[asked].ravel())
         voiced = around(chances > _MAYBE_VOICE, frames(0.1)) > 0
         for seat, row in enumerate(chances):

@@ -28,7 +28,7 @@ class Batch:
     ) -> None:
         self._decoder = decoder
         self._position = 0
-        memory = np.zeros((len(memories), max(map(len, memories)), layout.width), np.float32)
+        memory: np.ndarray = np.zeros((len(memories), max(map(len, memories)), layout.width), np.float32)
         mask = np.full((len(memories), 1, memory.shape[1]), -1e9, np.float32)
         for row, each in enumerate(memories):
             memory[row, : len(each)], mask[row, :, : len(each)] = each, 0

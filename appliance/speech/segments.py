@@ -29,9 +29,9 @@ class Cutter:
     def __init__(self, seat: int) -> None:
         self._seat = seat
         self._first = 0
-        self._speaking = np.zeros(0, bool)
-        self._levels = np.zeros(0)
-        self._sound = np.zeros(0, np.float32)
+        self._speaking: np.ndarray = np.zeros(0, bool)
+        self._levels: np.ndarray = np.zeros(0)
+        self._sound: np.ndarray = np.zeros(0, np.float32)
 
     def feed(self, block: Separated) -> list[Clip]:
         self._speaking = np.r_[self._speaking, block.speaking[self._seat]]
