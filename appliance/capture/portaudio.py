@@ -24,31 +24,19 @@ _HARDWARE = re.compile(r"\(hw:(\d+),(\d+)\)$")
 
 def record(device: str, channels: Sequence[int]) -> Iterator[Packet]:
     """These channels of a device, interleaved as 16-bit samples at the meeting's rate."""
-    count = max(channels) + 1
-    # Listing a dozen cards in turn takes seconds, so all children try at once. Who finds theirs busy waits a turn.
-    for lock in (fcntl.LOCK_SH, fcntl.LOCK_EX):
-        with ExitStack() as stack:
-            try:
-                with _listed(lock) as audio:
-                    stack.callback(audio.terminate)
-                    stream, rate = _open(audio, device, count)
-            except (RoomboxError, OSError):
-                if lock == fcntl.LOCK_EX:
-                    raise
-                continue
-            with suppress(OSError):  # It has gone, and PortAudio's words for that help nobody.
-                yield from _packets(stream, rate, count, channels)
-            return
-
-
-def _open(audio: pyaudio.PyAudio, device: str, count: int) -> tuple[Any, int]:
-    """A stream of the device's first channels, and its rate."""
-    info = find(_devices(audio, "maxInputChannels"), device)
-    if count > info["maxInputChannels"]:
-        raise RoomboxError(f"it has no channel {count - 1}; its last is {info['maxInputChannels'] - 1}")
-    rate = round(info["defaultSampleRate"])
-    options = {"input_device_index": info["index"], "frames_per_buffer": round(BUFFER_S * rate)}
-    return audio.open(rate, count, pyaudio.paInt16, input=True, **options), rate
+    with ExitStack() as stack:
+        with _sole_access() as audio:
+            stack.callback(audio.terminate)
+            info = find(_devices(audio, "maxInputChannels"), device)
+            rate, count = round(info["defaultSampleRate"]), max(channels) + 1
+            if count > info["maxInputChannels"]:
+                raise RoomboxError(
+                    f"it has no channel {count - 1}; its last is {info['maxInputChannels'] - 1}"
+                )
+            options = {"input_device_index": info["index"], "frames_per_buffer": round(BUFFER_S * rate)}
+            stream = audio.open(rate, count, pyaudio.paInt16, input=True, **options)
+        with suppress(OSError):  # It has gone, and PortAudio's words for that help nobody.
+            yield from _packets(stream, rate, count, channels)
 
 
 def _packets(stream: Any, rate: int, count: int, channels: Sequence[int]) -> Iterator[Packet]:
@@ -71,7 +59,7 @@ def _packets(stream: Any, rate: int, count: int, channels: Sequence[int]) -> Ite
 
 def chime(device: str | None, pitches_hz: Sequence[float]) -> Iterator[None]:
     """Play a bell-like note for each pitch."""
-    with _listed() as audio:
+    with _sole_access() as audio:
         outputs = _devices(audio, "maxOutputChannels")
         info = find(outputs, device) if device else audio.get_default_output_device_info()
         rate = round(info["defaultSampleRate"])
@@ -87,7 +75,7 @@ def chime(device: str | None, pitches_hz: Sequence[float]) -> Iterator[None]:
 def microphones() -> Iterator[tuple[str, str, int | None]]:
     """Each input's name for the room file, its description, and its channels if it is a sound card."""
     links = {_card(link): str(link) for link in sorted(BY_PATH.glob("*"), reverse=True)}
-    with _listed() as audio:
+    with _sole_access() as audio:
         inputs = _devices(audio, "maxInputChannels")
     for info in inputs:
         hardware = _HARDWARE.search(info["name"])
@@ -116,21 +104,21 @@ def _devices(audio: pyaudio.PyAudio, channels_key: str) -> list[Mapping[str, Any
 
 
 @contextmanager
-def _listed(lock: int = fcntl.LOCK_EX) -> Iterator[pyaudio.PyAudio]:
+def _sole_access() -> Iterator[pyaudio.PyAudio]:
     """PortAudio opens every card to list it, and leaves out one that another child has open just then."""
     descriptor = os.open(__file__, os.O_RDONLY)
     try:
         deadline = time.monotonic() + 5  # A child that hangs in a driver must not hold up the others.
-        while not _locked(descriptor, lock) and time.monotonic() < deadline:
+        while not _locked(descriptor) and time.monotonic() < deadline:
             time.sleep(0.01)
         yield pyaudio.PyAudio()
     finally:
         os.close(descriptor)
 
 
-def _locked(descriptor: int, lock: int) -> bool:
+def _locked(descriptor: int) -> bool:
     try:
-        fcntl.flock(descriptor, lock | fcntl.LOCK_NB)
+        fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
     except BlockingIOError:
         return False
     return True

@@ -9,7 +9,7 @@ from contextlib import closing, suppress
 import numpy as np
 import pytest
 
-from appliance.capture import imu, portaudio
+from appliance.capture import imu
 from appliance.capture.packets import Packet
 from appliance.capture.portaudio import find
 from appliance.capture.sensors import devices
@@ -129,17 +129,3 @@ def test_identical_sound_cards_are_told_apart_by_port(tmp_path):
         assert find(listed, str(port))["index"] == card
     with pytest.raises(RoomboxError, match="not connected"):
         find(listed[1:], str(port))
-
-
-def test_a_card_that_another_child_was_listing_is_found_without_a_failure(card, monkeypatch):
-    """Virtual cards are never busy, so the first listing is made to leave them out, as PortAudio would."""
-    listings, real = [], portaudio._devices
-
-    def listed(*arguments):
-        listings.append(real(*arguments) if listings else [])
-        return listings[-1]
-
-    monkeypatch.setattr(portaudio, "_devices", listed)
-    with closing(portaudio.record("seats", [1])) as packets:
-        assert any(next(packets).data)
-    assert len(listings) == 2
