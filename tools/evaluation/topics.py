@@ -1,6 +1,6 @@
 """Compare the minutes' topic cuts with the topics that AMI's annotators marked.
 
-    python -m tools.benchmarks.topics CORPORA [--split training|development]
+    python -m tools.evaluation.topics CORPORA [--split training|development]
 
 Pk is the share of word pairs, half a mean topic apart, that are wrongly put in the same topic or in two.
 Lower is better. The reference is AMI's top-level topics; the input is its human transcript.
