@@ -28,7 +28,7 @@ Prepared = dict[str, list[Encoded]]
 class Listener:
     """Recognises a meeting stretch by stretch, remembering who speaks what.
 
-    One stretch may be prepared while the one before it is written.
+    One stretch may be prepared while those before it are written.
     """
 
     def __init__(self, settings: SpeechSettings, backend: Backend, pool: Executor) -> None:

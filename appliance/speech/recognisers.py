@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Callable, Sequence
-from concurrent.futures import Executor
+from concurrent.futures import Executor, ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -93,7 +93,8 @@ class Recogniser:
             return list(map(self._heard, windows, greedy(batch, prompts, limits, self.end, self.banned)))
 
         batches = np.array_split(range(len(encoded)), count) if encoded else []  # Like lengths end together.
-        return [heard for batch in self._pool.map(write, batches) for heard in batch]
+        with ThreadPoolExecutor(self._decoding_cores) as threads:  # The pool's queue is full of encoding.
+            return [heard for batch in threads.map(write, batches) for heard in batch]
 
     def _heard(self, window: Window, decoded: Decoded) -> Heard:
         texts = share_out(window, decoded, self.frame_samples, self._tokenizer.decode)

@@ -14,6 +14,7 @@ from appliance.recording.audio import read_audio
 from appliance.speech.crosstalk import Separator
 from appliance.speech.frames import FRAME_S
 from appliance.speech.languages import Listener, Prepared
+from appliance.speech.recognisers import Heard
 from appliance.speech.segments import Clip, Cutter
 from appliance.speech.voice import VoiceDetector
 
@@ -42,37 +43,34 @@ def transcribe_blocks(
     reached: Callable[[float], None],
 ) -> list[Utterance]:
     """Takes blocks of BLOCK_S as they come. The result doesn't depend on how fast they do."""
-    utterances: list[Utterance] = []
-    # One stretch is cut, the one before it encoded, and the one before that written, all at once.
-    with ThreadPoolExecutor(CORES) as pool, ThreadPoolExecutor(1) as cutter, ThreadPoolExecutor(1) as writer:
+    # One stretch is cut, the one before it encoded, and those before that written, all at once.
+    with ThreadPoolExecutor(CORES) as pool, ThreadPoolExecutor(1) as cutter, ThreadPoolExecutor(2) as writers:
         stretches = _stretches(blocks, seats, backend, pool)
         coming = cutter.submit(next, stretches, None)
         listener = Listener(settings, backend, pool)
 
-        def write(done_s: float, prepared: Prepared) -> set[int]:
+        def write(done_s: float, prepared: Prepared) -> tuple[list[Utterance], set[int]]:
             written, switched = listener.write(prepared)
-            utterances.extend(
-                Utterance(
-                    seat=clip.seat,
-                    start_s=clip.start_s,
-                    end_s=min(clip.end_s, round(done_s, 3)),
-                    text=text if any(map(str.isalnum, text)) else "",
-                )
-                for heard in written
-                for clip, text in zip(heard.window.clips, heard.texts, strict=True)
-            )
-            reached(done_s)
-            return switched
+            return [each for heard in written for each in _utterances(heard, done_s)], switched
 
-        writing: Future[set[int]] = writer.submit(set)
-        switched: set[int] = set()
+        writings: list[Future[tuple[list[Utterance], set[int]]]] = []
         while stretch := coming.result():
             coming = cutter.submit(next, stretches, None)
-            prepared = listener.prepare(stretch[1], switched)
-            switched = writing.result()
-            writing = writer.submit(write, stretch[0], prepared)
-        writing.result()
-    return utterances
+            done_s, clips = stretch
+            switched = writings[-2].result()[1] if len(writings) > 1 else set()
+            writings.append(writers.submit(write, done_s, listener.prepare(clips, switched)))
+            reached(done_s)
+        return [utterance for writing in writings for utterance in writing.result()[0]]
+
+
+def _utterances(heard: Heard, until_s: float) -> Iterator[Utterance]:
+    for clip, text in zip(heard.window.clips, heard.texts, strict=True):
+        yield Utterance(
+            seat=clip.seat,
+            start_s=clip.start_s,
+            end_s=min(clip.end_s, round(until_s, 3)),
+            text=text if any(map(str.isalnum, text)) else "",
+        )
 
 
 def prepare_speech(settings: SpeechSettings, backend: Backend) -> None:
