@@ -63,6 +63,7 @@ def arguments() -> argparse.ArgumentParser:
         help="its settings; none for no peer",
     )
     add("--no-heads", action="store_true", help="end `process` at its summary, before it analyses video")
+    add("--room-model", action="store_true", help="`live` scores with all branches, with random weights")
     add("--runs", type=int, default=1, help="of `process` and the peer; the median run is shown")
     add(
         "--data",
@@ -123,7 +124,10 @@ def main() -> None:
         "api": [partial(api.api, inputs, size) for size in files],
         "page": [partial(page.page, inputs, size) for size in files],
         "controls": [partial(controls.controls, inputs, *room) for room in rooms],
-        "live": [partial(live.live, inputs, size) for size in sizes(LIVE_SEATS, LIVE_MINUTES)],
+        "live": [
+            partial(live.live, inputs, size, room_model=options.room_model)
+            for size in sizes(LIVE_SEATS, LIVE_MINUTES)
+        ],
         "archive": [partial(archive.archive, options.cache)],
         "networks": [partial(networks.networks)],
         "calendars": [partial(calendars.calendars)],

@@ -10,7 +10,7 @@ from appliance.meeting import Utterance
 from tools.benchmarks import peer
 from tools.benchmarks.inputs import Inputs, Size
 from tools.benchmarks.rooms import running, scratch, sensors
-from tools.benchmarks.timing import Watch, heading, roombox, row, run, time_command
+from tools.benchmarks.timing import Run, Watch, heading, median_row, roombox, row, run, time_command
 
 IDLE_S = 30
 
@@ -21,18 +21,18 @@ def process(
     heading(f"Command line: {size}")
     files = inputs.files(size)
     with scratch() as data:
-        ours = time_command(
-            "process" if whole else "process, ended at its summary",
-            roombox(data, "process", *files, "--json"),
-            runs,
-            whole=whole,
-        )
+        commands = {"ours": roombox(data, "process", *files, "--json")}
+        commands |= {setting: peer.command(files[0], setting) for setting in peers}
+        tries: dict[str, list[Run]] = {name: [] for name in commands}
+        for _ in range(runs):  # In turns, since a virtual machine's speed changes by the minute.
+            for name, argv in commands.items():
+                tries[name].append(run(argv, whole=whole or name != "ours"))
+        ours = median_row("process" if whole else "process, ended at its summary", tries["ours"])
         ours.watch.print_stages()
         meeting = ours.json()
         row("until its summary is printed", ours.answer_s, note=_quality(meeting["utterances"], words))
         for setting in peers:
-            tries = [run(peer.command(files[0], setting)) for _ in range(runs)]
-            middle = sorted(tries, key=lambda each: each.json()["seconds"])[runs // 2]
+            middle = sorted(tries[setting], key=lambda each: each.json()["seconds"])[runs // 2]
             theirs = middle.json()
             ratio = theirs["seconds"] / ours.seconds
             note = f"{ratio:.2f} times as long as process; {_quality(theirs['utterances'], words)}"

@@ -11,6 +11,7 @@ import jiwer
 import numpy as np
 from scipy.signal import correlate
 
+from appliance.analysis.room_model import MODELS
 from appliance.capture.journal import RAW, Journal
 from appliance.capture.takes import read_take, take_paths
 from appliance.meeting import SAMPLE_RATE
@@ -18,7 +19,7 @@ from appliance.recording.audio import read_audio
 from appliance.recording.folder import Recording
 from tools.benchmarks.inputs import Inputs, Size
 from tools.benchmarks.rooms import Room, running, scratch, sensors, topic
-from tools.benchmarks.timing import PATIENCE_S, Watch, heading, roombox, row, run
+from tools.benchmarks.timing import PATIENCE_S, Watch, heading, row, run
 from tools.servers import until
 from tools.virtual import EPOCH, PULSE_EVERY_S
 from tools.virtual.pulses import pulse_times
@@ -27,11 +28,16 @@ from tools.virtual.pulses import pulse_times
 PROBE = 4 * SAMPLE_RATE
 
 
-def live(inputs: Inputs, size: Size) -> None:
-    heading(f"Live: {size}")
+def live(inputs: Inputs, size: Size, *, room_model: bool) -> None:
+    heading(f"Live: {size}" + ", a room's own model" * room_model)
     loop = inputs.loop(size.seats)
     with scratch() as folder:
         with sensors(folder, loop, cameras=size.cameras) as seats, running(folder, seats) as room:
+            if room_model:
+                from tools.benchmarks.branches import write_random_model  # It loads torch.
+
+                (version := room.box.library.root / MODELS / "importance" / "1").mkdir(parents=True)
+                write_random_model(version)
             meeting_id = room.box.send("start")["meeting_id"]
             recorded = room.box.library.folder(meeting_id)
             origin_s = Journal.load(recorded).origin_s
@@ -41,8 +47,9 @@ def live(inputs: Inputs, size: Size) -> None:
         files = recording.audio_files(recorded)
         print(f"  Gaps of any sensor: {recording.gaps or 'none'}")
         print(f"  Samples dropped by the first sound card: {dropped_samples(folder, loop)}", flush=True)
+        files += [recorded / seat.imu for seat in recording.seats if seat.imu]
         for name, argv in {
-            "process of its seat files": roombox(folder / "other", "process", *files, "--json"),
+            "process of its files": room.box.argv("process", *map(str, files), "--json"),
             "reprocess": room.box.argv("reprocess", meeting_id, "--json"),
         }.items():
             print(f"  Against {name}: {agreement(meeting, run(argv, whole=False).json())}", flush=True)

@@ -176,9 +176,13 @@ def run(argv: Sequence[str], environment: Mapping[str, str] | None = None, *, wh
     return Run(seconds, answer_s, watch, output)
 
 
-def time_command(label: str, argv: Sequence[str], rounds: int = ROUNDS, *, whole: bool = True) -> Run:
+def time_command(label: str, argv: Sequence[str], rounds: int = ROUNDS) -> Run:
+    return median_row(label, [run(argv) for _ in range(rounds)])
+
+
+def median_row(label: str, tries: Sequence[Run]) -> Run:
     """A row for the median run, which is returned."""
-    runs = sorted((run(argv, whole=whole) for _ in range(rounds)), key=lambda each: each.seconds)
-    middle, note = runs[rounds // 2], _worst([each.seconds for each in runs])
+    runs = sorted(tries, key=lambda each: each.seconds)
+    middle, note = runs[len(runs) // 2], _worst([each.seconds for each in runs])
     row(label, middle.seconds, middle.watch.processor_s, middle.watch.peak_mb, note)
     return middle
