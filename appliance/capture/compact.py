@@ -9,7 +9,7 @@ import av
 import soundfile
 
 from appliance.capture import gaps
-from appliance.capture.footage import MILLISECOND, described, timed_packets
+from appliance.capture.footage import MILLISECOND, described, video_packets
 from appliance.capture.journal import RAW, Journal, Track, has_journal
 from appliance.capture.sensors import NO_DATA
 from appliance.capture.takes import read_take, take_paths
@@ -106,7 +106,7 @@ def _retime(take: Path, target: Path, duration_s: float) -> gaps.Span | None:
     with described(header) as template, av.open(str(target), "w") as container:
         stream = container.add_stream_from_template(template, opaque=True)
         stream.time_base = MILLISECOND
-        for decoded, shown, packet in timed_packets(packets):
+        for decoded, shown, packet in video_packets(packets):
             if decoded > duration_s * 1000:
                 break
             first, last = shown if first is None else first, max(last, shown)

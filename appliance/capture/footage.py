@@ -19,7 +19,7 @@ def described(header: Packet) -> Iterator[av.VideoStream]:
         yield template.streams.video[0]
 
 
-def timed_packets(packets: Iterable[Packet]) -> Iterator[tuple[int, int, av.Packet]]:
+def video_packets(packets: Iterable[Packet]) -> Iterator[tuple[int, int, av.Packet]]:
     """When each is decoded and when it is shown, in milliseconds of the meeting's clock, and the packet."""
     decoded = None
     for shown_s, packet in on_clock(packets):

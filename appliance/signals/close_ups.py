@@ -8,7 +8,7 @@ from pathlib import Path
 
 import av
 
-from appliance.capture.footage import described, timed_packets
+from appliance.capture.footage import described, video_packets
 from appliance.capture.takes import read_take
 from appliance.recording.folder import Recording
 from appliance.recording.media import open_media, picture_streams
@@ -43,7 +43,7 @@ def take_frames(take: Path, after_s: float, growing: Callable[[], bool] = lambda
     if header := next(packets, None):
         with described(header) as stream:
             stream.codec_context.thread_count = 1  # More would hold frames back.
-            for pts, frame in _decoded(stream, (packet for *_, packet in timed_packets(packets))):
+            for pts, frame in _decoded(stream, (packet for *_, packet in video_packets(packets))):
                 yield pts / 1000, frame
 
 
