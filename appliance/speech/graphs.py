@@ -75,7 +75,8 @@ def voice_detector(source: Path, precision: Precision) -> bytes:
     from onnxruntime.quantization import quantize_dynamic
 
     with NamedTemporaryFile() as file:
-        quantize_dynamic(source, file.name, ["LSTM"], per_channel=True)
+        # Given a path, it would write beside the model, where it may not.
+        quantize_dynamic(onnx.load(source), file.name, ["LSTM"], per_channel=True)
         return Path(file.name).read_bytes()
 
 

@@ -1,12 +1,16 @@
 """The graphs that Roombox builds, against the reference implementations."""
 
+import os
+import shutil
+from pathlib import Path
+
 import librosa
 import numpy as np
 import pytest
 
 from appliance.inference.hub import ModelFiles
 from appliance.inference.onnx_runtime import OnnxRuntimeEngine
-from appliance.speech import graphs
+from appliance.speech import graphs, voice
 from appliance.speech.decoding import Batch, Decoded, greedy
 from appliance.speech.layouts import whisper_layout
 from appliance.speech.mel import log_mel
@@ -53,6 +57,13 @@ def test_whisper_gives_the_reference_logits(tmp_path):
     batch = Batch(decoder, whisper_layout(512, 6), [memory], "float32")
     logits = [batch.step([token])[0][0] for token in tokens][-1]
     assert np.abs(logits - expected.numpy()).max() < 0.01
+
+
+def test_building_the_voice_detector_writes_nothing_into_the_models_folder(tmp_path):
+    source = Path(shutil.copy(ModelFiles().fetch(voice.MODEL) / voice.MODEL.files[0], tmp_path))
+    os.utime(tmp_path, (0, 0))
+    assert len(graphs.voice_detector(source, "int8")) < source.stat().st_size / 2
+    assert tmp_path.stat().st_mtime == 0
 
 
 class Parrot:
