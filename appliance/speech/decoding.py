@@ -16,6 +16,11 @@ class Decoded:
     attention: list[np.ndarray] = field(default_factory=list)
     """For each token, where in the window's frames it was heard."""
 
+    def confidence(self) -> float:
+        """The mean log probability of what is new. A decoder that invents text is surest when it repeats it."""
+        pairs = list(zip([None, *self.tokens], self.tokens, strict=False))
+        return float(np.mean([self.log_chances[pairs.index(pair)] for pair in dict.fromkeys(pairs)]))
+
     def truncate(self, length: int) -> None:
         del self.tokens[length:], self.log_chances[length:], self.attention[length:]
 

@@ -45,7 +45,6 @@ class Heard:
     texts: list[str]
     """One for each of the window's clips."""
     confidence: float
-    """The mean log probability of the tokens."""
 
 
 class Recogniser:
@@ -98,7 +97,7 @@ class Recogniser:
 
     def _heard(self, window: Window, decoded: Decoded) -> Heard:
         texts = share_out(window, decoded, self.frame_samples, self._tokenizer.decode)
-        confidence = float(np.mean(decoded.log_chances))
+        confidence = decoded.confidence()
         return Heard(window, texts if confidence > _NO_WORDS else [""] * len(texts), confidence)
 
     def _encode(self, features: np.ndarray) -> np.ndarray:

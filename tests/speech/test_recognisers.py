@@ -87,6 +87,10 @@ def test_a_loop_is_cut_and_a_stammer_is_kept(said, kept):
     assert greedy(Parrot(said), np.array([[8]]), [90], end=0, banned=[8])[0].tokens == kept
 
 
+def test_repeating_itself_makes_a_decoder_no_surer():
+    assert Decoded([1, 2, 3, 1, 2, 3, 1, 2], [-1, -1, -1, -1, 0, 0, 0, 0]).confidence() == -1
+
+
 @pytest.mark.parametrize(
     ("pieces", "heard_in", "texts"),
     [
