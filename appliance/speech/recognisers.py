@@ -1,9 +1,10 @@
 """Moonshine (Jeffries et al., 2024) for English, and Whisper (Radford et al., 2022) for any language."""
 
 import json
+import re
 from collections.abc import Callable, Sequence
 from concurrent.futures import Executor, ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
@@ -34,6 +35,11 @@ WHISPER = {
 _LARGEST_BATCH = 32
 # The decoder is made to write something. Real words score about -2 at worst, and its answer to noise -8 or less.
 _NO_WORDS = -4
+# Moonshine writes some windows without capitals. These words have one whatever they mean.
+_CAPITALISED = re.compile(
+    r"\b(i(?!\.\w)|(mon|tues|wednes|thurs|fri|satur|sun)days?"
+    r"|january|february|april|june|july|september|october|november|december)\b"
+)
 
 
 Encoded = tuple[Window, np.ndarray]
@@ -45,6 +51,10 @@ class Heard:
     texts: list[str]
     """One for each of the window's clips."""
     confidence: float
+
+
+def with_capitals(text: str) -> str:
+    return _CAPITALISED.sub(lambda word: word[0].capitalize(), text)
 
 
 class Recogniser:
@@ -117,14 +127,12 @@ class Moonshine(Recogniser):
     shapes = {"sound": ShapeRange((SAMPLE_RATE // 4,), (10 * SAMPLE_RATE,), (16 * SAMPLE_RATE,))}  # noqa: RUF012
     layout = layouts.MOONSHINE
     end = 2
-    # Once it has written "i", it goes on without capitals.
-    _SMALL_I = 474
     # The (layer, head) pairs that put over 80% of their attention on the word being written, on AMI's ES2002a.
     LISTENING_HEADS = ((4, 2), (5, 3), (5, 5), (5, 6), (6, 0), (6, 1), (6, 4))
 
     def __init__(self, backend: Backend, pool: Executor) -> None:
         folder = backend.files.fetch(MOONSHINE)
-        self.banned = [0, 1, self._SMALL_I]
+        self.banned = [0, 1]
         encoder, decoder = (folder / name for name in MOONSHINE.files[:2])
         super().__init__(
             folder,
@@ -133,6 +141,10 @@ class Moonshine(Recogniser):
             backend,
             pool,
         )
+
+    def _heard(self, window: Window, decoded: Decoded) -> Heard:
+        heard = super()._heard(window, decoded)
+        return replace(heard, texts=list(map(with_capitals, heard.texts)))
 
     def _features(self, sound: np.ndarray) -> np.ndarray:
         return sound

@@ -15,7 +15,7 @@ from appliance.speech.decoding import Batch, Decoded, greedy
 from appliance.speech.layouts import whisper_layout
 from appliance.speech.mel import log_mel
 from appliance.speech.packing import Window, share_out
-from appliance.speech.recognisers import MOONSHINE, WHISPER
+from appliance.speech.recognisers import MOONSHINE, WHISPER, with_capitals
 from appliance.speech.segments import Clip
 
 SOUND = (librosa.chirp(fmin=100, fmax=4000, sr=16000, duration=2) * np.hanning(32000) * 0.3).astype(
@@ -85,6 +85,11 @@ class Parrot:
 )
 def test_a_loop_is_cut_and_a_stammer_is_kept(said, kept):
     assert greedy(Parrot(said), np.array([[8]]), [90], end=0, banned=[8])[0].tokens == kept
+
+
+def test_words_that_always_have_a_capital_get_it():
+    said = "i think i'm due on fridays in june, i.e. we may march to an iPad sundae"
+    assert with_capitals(said) == "I think I'm due on Fridays in June, i.e. we may march to an iPad sundae"
 
 
 def test_repeating_itself_makes_a_decoder_no_surer():
