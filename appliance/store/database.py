@@ -2,6 +2,7 @@
 
 import logging
 import sqlite3
+import time
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from functools import partial
@@ -28,7 +29,7 @@ def connect(path: Path) -> Database:
     db = Database(sqlite3.connect(path, timeout=BUSY_TIMEOUT_S), execute_plugins=False)
     try:
         _migrate(db, path)
-        db.execute("PRAGMA journal_mode = WAL")
+        _use_write_ahead_log(db)
     except sqlite3.DatabaseError as error:
         raise InputError(path, f"can't open the database: {error}") from error
     db.execute("PRAGMA foreign_keys = ON")
@@ -84,6 +85,19 @@ def is_open_elsewhere(path: Path) -> bool:
         except sqlite3.DatabaseError as error:
             return "locked" in str(error)
     return False
+
+
+def _use_write_ahead_log(db: Database) -> None:
+    """SQLite doesn't wait for this switch, which fails while another connection opens a new database too."""
+    deadline = time.monotonic() + BUSY_TIMEOUT_S
+    while True:
+        try:
+            db.execute("PRAGMA journal_mode = WAL")
+            return
+        except sqlite3.OperationalError as error:
+            if "locked" not in str(error) or time.monotonic() > deadline:
+                raise
+        time.sleep(0.01)
 
 
 def _migrate(db: Database, path: Path) -> None:

@@ -1,5 +1,6 @@
 import shutil
 import sqlite3
+import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -50,3 +51,12 @@ def test_a_failed_revision_leaves_the_meeting_as_it_was(library):
         meetings.update(library.db, meeting.id, title="Changed")
         meetings.update(library.db, meeting.id, status="no such status")
     assert library.load(meeting.id) == meeting
+
+
+def test_the_switch_to_the_write_ahead_log_waits_for_another_connection(tmp_path):
+    path = tmp_path / "roombox.db"
+    database.connect(path).close()
+    other = sqlite3.connect(path, check_same_thread=False)
+    other.executescript("PRAGMA journal_mode = DELETE; BEGIN IMMEDIATE")
+    threading.Timer(0.3, other.close).start()
+    assert database.connect(path).execute("PRAGMA journal_mode").fetchone() == ("wal",)
