@@ -29,6 +29,18 @@ class Participant:
     name: str
 
 
+@dataclass(frozen=True)
+class Word:
+    text: str
+    """With its punctuation and the space before it, if any, so that an utterance's words join into its text."""
+    start_s: float
+    end_s: float
+    language: str | None = None
+    """One of Whisper's language codes."""
+    confidence: float | None = None
+    """The recogniser's probability of the word, from 0 to 1. None where no recogniser wrote it."""
+
+
 @dataclass(frozen=True, kw_only=True)
 class Utterance:
     id: int = 0
@@ -42,6 +54,8 @@ class Utterance:
     """Set where the model is confident that it states a decision or an action item."""
     marked: bool | None = None
     """A person's verdict on whether it is important. It overrides the score in the summary."""
+    words: tuple[Word, ...] = ()
+    """In order, and within the utterance's times. Empty where only the whole text has times, as in a cue."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -84,10 +98,16 @@ class MeetingInfo:
     """Rises with every processing run and every edit."""
     private: bool = False
     """Nothing of a private meeting's content is published."""
+    hold: str | None = None
+    """Why its minutes are not published until a person, or the calendar, has cleared up a doubt."""
     step: str | None = None
     """While it is processed: the current step, with `progress` the share of it that is done."""
     progress: float = 0.0
     error: str | None = None
+
+    @property
+    def publishable(self) -> bool:
+        return not self.private and self.hold is None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -101,6 +121,8 @@ class Meeting(MeetingInfo):
     """From 0 to the meeting's end, with no gaps."""
     inputs: list[str] = field(default_factory=list)
     """The names of the inputs that scoring used."""
+    notices: list[str] = field(default_factory=list)
+    """Sentences that tell a reader what is missing or doubtful. They go wherever the minutes go."""
 
     def speaker(self, utterance: Utterance) -> str:
         return self.participants[utterance.seat].name

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from appliance.analysis.importance import ImportanceModel
 from appliance.analysis.interest.find import find_interest
+from appliance.analysis.notices import recording_notices
 from appliance.analysis.room_model import MODELS, rescore
 from appliance.capture.journal import Journal
 from appliance.config import Config
@@ -64,6 +65,7 @@ def process_claimed(
         )
         with library.revising(meeting_id):
             meetings.replace_content(db, meeting_id, transcript.participants, scored)
+            meetings.set_notices(db, meeting_id, recording_notices(recording))
             inputs = [*found.inputs, *signals]
             interest.replace(db, meeting_id, found.interest, found.hot_spots, transcript.wordless, inputs)
             meetings.update(

@@ -111,7 +111,7 @@ class Courier:
             if entry.kind not in ("summary", "confirmed"):
                 return Event.model_validate({**head, "event": entry.kind})
             meeting, booking = self._library.load(entry.meeting_id), bookings.attached(db, entry.meeting_id)
-        if meeting.private:
+        if not meeting.publishable:
             return None
         content = {
             "room_name": config.room.name,

@@ -18,7 +18,7 @@ def rename_person(db: Database, meeting_id: str, seat: int, name: str) -> None:
 
 
 def correct(db: Database, meeting_id: str, utterance_id: int, text: str) -> None:
-    _change(db, meeting_id, utterance_id, "text = ?, corrected = 1", text)
+    _change(db, meeting_id, utterance_id, "text = ?, words = '[]', corrected = 1", text)
     search.index(db, meeting_id)
 
 

@@ -8,7 +8,7 @@ from typing import Any
 from sqlite_utils import Database
 
 from appliance.errors import NoSuchMeetingError
-from appliance.meeting import Meeting, MeetingInfo, Participant, Utterance
+from appliance.meeting import Meeting, MeetingInfo, Participant, Utterance, Word
 from appliance.store import interest, search
 from appliance.store.carry import Stored, carry_edits
 from appliance.store.database import transaction
@@ -64,12 +64,13 @@ def load(db: Database, meeting_id: str) -> Meeting:
         head = info(db, meeting_id)
         people = participants(db, meeting_id)
         rows = db.execute(
-            """SELECT id, seat, start_s, end_s, text, importance, kind, marked, in_summary
+            """SELECT id, seat, start_s, end_s, text, importance, kind, marked, words, in_summary
                FROM utterances WHERE meeting_id = ? ORDER BY id""",
             [meeting_id],
         ).fetchall()
         levels, hot_spots = interest.levels(db, meeting_id), interest.hot_spots(db, meeting_id)
         inputs = interest.inputs(db, meeting_id)
+        (notices,) = db.execute("SELECT notices FROM meetings WHERE id = ?", [meeting_id]).fetchone()
     utterances = [
         Utterance(
             id=number,
@@ -80,8 +81,9 @@ def load(db: Database, meeting_id: str) -> Meeting:
             importance=importance,
             kind=kind,
             marked=None if marked is None else bool(marked),
+            words=tuple(Word(*word) for word in json.loads(words)),
         )
-        for number, seat, start_s, end_s, text, importance, kind, marked, _ in rows
+        for number, seat, start_s, end_s, text, importance, kind, marked, words, _ in rows
     ]
     return Meeting(
         **asdict(head),
@@ -91,6 +93,7 @@ def load(db: Database, meeting_id: str) -> Meeting:
         hot_spots=hot_spots,
         interest=levels,
         inputs=inputs,
+        notices=json.loads(notices),
     )
 
 
@@ -109,11 +112,12 @@ def replace_content(
         db.execute("DELETE FROM utterances WHERE meeting_id = ?", [meeting_id])
         db.conn.executemany(
             """INSERT INTO utterances
-                   (meeting_id, id, seat, start_s, end_s, text, importance, kind, marked, corrected)
+                   (meeting_id, id, seat, start_s, end_s, text, importance, kind, marked, corrected, words)
                VALUES (:meeting_id, :id, :seat, :start_s, :end_s, :text, :importance, :kind, :marked,
-                       :corrected)""",
+                       :corrected, :words)""",
             [
-                {"meeting_id": meeting_id, "corrected": corrected, **vars(utterance)}
+                vars(utterance)
+                | {"meeting_id": meeting_id, "corrected": corrected, "words": _packed(utterance)}
                 for utterance, corrected in carry_edits(old, utterances)
             ],
         )
@@ -125,6 +129,15 @@ def set_summary(db: Database, meeting_id: str, summary: Sequence[int]) -> None:
         "UPDATE utterances SET in_summary = id IN (SELECT value FROM json_each(?)) WHERE meeting_id = ?",
         [json.dumps(summary), meeting_id],
     )
+
+
+def set_notices(db: Database, meeting_id: str, notices: Sequence[str]) -> None:
+    update(db, meeting_id, notices=json.dumps(notices, ensure_ascii=False))
+
+
+def _packed(utterance: Utterance) -> str:
+    rows = [list(vars(word).values()) for word in utterance.words]
+    return json.dumps(rows, ensure_ascii=False, separators=(",", ":"))
 
 
 def _info(row: dict[str, Any]) -> MeetingInfo:

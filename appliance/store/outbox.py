@@ -45,7 +45,7 @@ class DeliveryState:
 def meeting_revised(db: Database, meeting: MeetingInfo, *, publishing: bool) -> None:
     """`publishing` is whether the room file names a broker. What was once queued is kept current anyway."""
     last = _newest(db, meeting.id)
-    if not meeting.private and (publishing or last):
+    if meeting.publishable and (publishing or last):
         _replace(db, meeting.id, "summary", meeting.revision)
     elif last and last.kind != "withdrawn":
         # Also when the summary counts as unsent: the broker may have taken it just before a crash.
@@ -78,6 +78,8 @@ def confirm_minutes(db: Database, meeting_id: str, revision: int | None = None) 
         meeting = meetings.info(db, meeting_id)
         if meeting.private:
             raise RoomboxError("this meeting is private, so its minutes are not sent")
+        if meeting.hold:
+            raise RoomboxError("these minutes are held; decide on the meeting's page whether to publish them")
         if meeting.backend is None:
             raise RoomboxError("this meeting has no minutes yet")
         if revision not in (None, meeting.revision):

@@ -1,5 +1,7 @@
 """The Flask application: its routes, its guards, and how it reports errors."""
 
+import importlib
+import pkgutil
 from datetime import datetime
 
 from flask import Flask, Response, jsonify, make_response, redirect, render_template, request, url_for
@@ -8,8 +10,8 @@ from werkzeug.exceptions import BadRequest, Conflict, HTTPException, NotFound, R
 
 from appliance.errors import MeetingBusyError, NoSuchMeetingError, RoomboxError
 from appliance.meeting import clock
-from appliance.web import guard, visitors
-from appliance.web.routes import access, home, media, meeting_api, meeting_page, room, search, uploads
+from appliance.web import guard, routes, visitors
+from appliance.web.routes import uploads
 from appliance.web.site import Site
 from appliance.web.transcript import colour
 
@@ -52,8 +54,8 @@ def create_app(site: Site) -> Flask:
     app.register_error_handler(NoSuchMeetingError, lambda _: _explain(NotFound("there is no such meeting")))
     app.register_error_handler(MeetingBusyError, lambda error: _explain(Conflict(str(error))))
     app.register_error_handler(RoomboxError, lambda error: _explain(BadRequest(str(error))))
-    for module in (access, home, media, meeting_api, meeting_page, room, search, uploads):
-        app.register_blueprint(module.routes)
+    for module in pkgutil.iter_modules(routes.__path__):
+        app.register_blueprint(importlib.import_module(f"{routes.__name__}.{module.name}").routes)
     return app
 
 

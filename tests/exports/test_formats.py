@@ -65,7 +65,7 @@ def open_eaf(folder, meeting=MEETING):
 
 
 def test_json_holds_the_whole_meeting():
-    assert json.loads(export("json")) == asdict(MEETING)
+    assert json.loads(export("json")) == json.loads(json.dumps(asdict(MEETING)))
 
 
 def test_csv_opens_and_holds_no_formula():

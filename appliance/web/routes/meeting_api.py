@@ -12,7 +12,7 @@ from appliance.analysis.participation import participation
 from appliance.errors import MeetingBusyError
 from appliance.exports import FORMATS
 from appliance.signals.marks import load_marks, marks_due
-from appliance.store import edits, interest, meetings, outbox
+from appliance.store import edits, interest, meetings
 from appliance.store.database import scrub
 from appliance.web.bodies import MAX_ROWS, Body, Name, Sentence, body
 from appliance.web.routes.room import attach_booking
@@ -49,10 +49,6 @@ class Stretch(Body):
 class Rating(Body):
     start_s: int = Field(ge=0, le=MAX_ROWS)
     rating: int | None = Field(ge=1, le=5)
-
-
-class Confirmation(Body):
-    revision: int | None = None
 
 
 @routes.get("")
@@ -167,19 +163,6 @@ def choose_booking(meeting_id: str) -> ResponseReturnValue:
     meetings.info(site.library.db, meeting_id)
     attach_booking(meeting_id)
     return vars(meetings.info(site.library.db, meeting_id))
-
-
-@routes.post("/confirm")
-def confirm(meeting_id: str) -> ResponseReturnValue:
-    outbox.confirm_minutes(site.library.db, meeting_id, body(Confirmation).revision)
-    audit("confirm minutes", meeting_id)
-    return delivery(meeting_id)
-
-
-@routes.get("/delivery")
-def delivery(meeting_id: str) -> ResponseReturnValue:
-    meetings.info(site.library.db, meeting_id)
-    return {"delivery": outbox.delivery_state(site.library.db, meeting_id)}
 
 
 @routes.post("/reprocess")

@@ -68,13 +68,6 @@ def progress_part(meeting_id: str) -> str:
     return render_template("parts/progress.html", meeting=meetings.info(site.library.db, meeting_id))
 
 
-@routes.get("/meetings/<meeting_id>/parts/delivery")
-def delivery_part(meeting_id: str) -> str:
-    db = site.library.db
-    meeting, delivery = meetings.info(db, meeting_id), outbox.delivery_state(db, meeting_id)
-    return render_template("meeting/delivery.html", meeting=meeting, delivery=delivery)
-
-
 def _notes(meeting: Meeting, *, with_minutes: bool = True) -> dict[str, Any]:
     marks = load_marks(site.library.folder(meeting.id)) if site.settings.person_scores else []
     return {

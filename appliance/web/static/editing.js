@@ -1,14 +1,13 @@
-// Marking, correcting and erasing utterances, and confirming the minutes.
+// Marking, correcting and erasing utterances.
 
 import { call, onSubmit, toast } from "./api.js";
 import { clock, count, exactClock, parseClock } from "./format.js";
-import { refreshAll } from "./live.js";
 import { speakerOf, textOf } from "./utterances.js";
 
 /** Returns the actions by name. Each takes an utterance. `edited` redraws what depends on the summary. */
 export function setUpEditing(url, utterances, player, edited) {
-  const [tools, transcript, notes] = ["tools", "transcript", "notes"].map((id) => document.getElementById(id));
-  const [correctForm, eraseForm, confirmForm] = ["correct", "erase", "confirm"].map((id) => document.getElementById(id).firstElementChild);
+  const [tools, transcript] = ["tools", "transcript"].map((id) => document.getElementById(id));
+  const [correctForm, eraseForm] = ["correct", "erase"].map((id) => document.getElementById(id).firstElementChild);
   let hovered;
   let correcting;
   let saving = Promise.resolve();
@@ -111,11 +110,6 @@ export function setUpEditing(url, utterances, player, edited) {
   onSubmit(eraseForm, async () => {
     await call("POST", `${url}/erase`, stretch());
     location.reload();
-  });
-  onSubmit(confirmForm, async () => {
-    await call("POST", `${url}/confirm`, { revision: Number(notes.dataset.revision) });
-    confirmForm.parentElement.close();
-    await refreshAll();
   });
   return actions;
 }

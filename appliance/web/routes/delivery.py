@@ -1,0 +1,35 @@
+"""Confirming a meeting's minutes, and what has become of them."""
+
+from flask import Blueprint, render_template
+from flask.typing import ResponseReturnValue
+
+from appliance.store import meetings, outbox
+from appliance.web.bodies import Body, body
+from appliance.web.site import site
+from appliance.web.visitors import audit
+
+routes = Blueprint("delivery", __name__)
+
+
+class Confirmation(Body):
+    revision: int | None = None
+
+
+@routes.post("/api/meetings/<meeting_id>/confirm")
+def confirm(meeting_id: str) -> ResponseReturnValue:
+    outbox.confirm_minutes(site.library.db, meeting_id, body(Confirmation).revision)
+    audit("confirm minutes", meeting_id)
+    return delivery(meeting_id)
+
+
+@routes.get("/api/meetings/<meeting_id>/delivery")
+def delivery(meeting_id: str) -> ResponseReturnValue:
+    meetings.info(site.library.db, meeting_id)
+    return {"delivery": outbox.delivery_state(site.library.db, meeting_id)}
+
+
+@routes.get("/meetings/<meeting_id>/parts/delivery")
+def delivery_part(meeting_id: str) -> str:
+    db = site.library.db
+    meeting, delivery = meetings.info(db, meeting_id), outbox.delivery_state(db, meeting_id)
+    return render_template("meeting/delivery.html", meeting=meeting, delivery=delivery)
