@@ -11,6 +11,8 @@ class SensorHealth:
     kind: Literal["microphone", "camera", "imu"]
     seat: int | None
     problem: str | None = None
+    checked: bool = True
+    """False where nothing is known about the sensor until it is opened."""
     level: float | None = None
     """A microphone's loudness from 0 to 1, while recording."""
 
