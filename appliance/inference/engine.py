@@ -9,6 +9,13 @@ from appliance.errors import RoomboxError
 
 Precision = Literal["int8", "float16", "float32"]
 
+MAX_VARIABLE_FACTOR = 64
+"""The largest magnitude allowed in the right factor of an 8-bit product, unless that factor is a constant.
+
+x86 processors without VNNI add two products of bytes in 16 bits, and 2 * 255 * 64 just fits. ONNX Runtime avoids
+the overflow only for constants.
+"""
+
 
 class ShapeRange(NamedTuple):
     smallest: tuple[int, ...]

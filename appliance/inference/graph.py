@@ -79,7 +79,7 @@ class Graph:
         return self.op("Add", y, bias) if bias is not None and bias.any() else y
 
     def product(self, x: str, factor: Operand, scales: Operand = 1.0) -> str:
-        """`x` times a factor that is `stored` with a scale for each column."""
+        """`x` times a `stored` factor with a scale for each column. See also MAX_VARIABLE_FACTOR."""
         if self.precision != "int8":
             return self.op("Mul", self.op("MatMul", x, factor), scales)
         # Each row gets its own scale. With one for all, a loud moment leaves the quiet ones no bits.

@@ -24,7 +24,7 @@ class OnnxRuntimeEngine:
         options.add_session_config_entry("session.intra_op.allow_spinning", "0")
         # Follow Q/DQ to the letter, as TensorRT does; the fused integer kernels round differently.
         options.add_session_config_entry("session.disable_quant_qdq", "1")
-        # 8-bit products saturate on x86 processors that lack VNNI. The cure takes 2.4 times as long with it.
+        # Keeps 8-bit products with constants exact on x86 without VNNI. With VNNI it would only slow them down.
         options.add_session_config_entry("session.x64quantprecision", "0" if _VNNI else "1")
         if cuda:
             require_cuda()

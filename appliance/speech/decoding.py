@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from appliance.inference.engine import Engine, Precision
+from appliance.inference.engine import MAX_VARIABLE_FACTOR, Engine, Precision
 from appliance.speech.layouts import Layout
 
 
@@ -37,7 +37,7 @@ class Batch:
         mask = np.full((len(memories), 1, memory.shape[1]), -1e9, np.float32)
         for row, each in enumerate(memories):
             memory[row, : len(each)], mask[row, :, : len(each)] = each, 0
-        scales = np.abs(memory).max(axis=1, keepdims=True) / 127 + 1e-12
+        scales = np.abs(memory).max(axis=1, keepdims=True) / MAX_VARIABLE_FACTOR + 1e-12
         memory /= scales
         if precision == "int8":
             memory = np.rint(memory).astype(np.int8)

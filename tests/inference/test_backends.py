@@ -6,8 +6,9 @@ import pytest
 from appliance.analysis.importance import FUSION, SHAPES
 from appliance.config.processing import InferenceSettings
 from appliance.errors import InputError
+from appliance.inference import onnx_runtime
 from appliance.inference.backends import Backend, open_backend
-from appliance.inference.engine import BackendError
+from appliance.inference.engine import MAX_VARIABLE_FACTOR, BackendError
 from appliance.inference.graph import Graph
 from appliance.inference.hub import SHIPPED, HubModel, ModelFiles
 from appliance.inference.onnx_runtime import OnnxRuntimeEngine
@@ -57,11 +58,19 @@ def test_a_derived_graph_is_rebuilt_only_when_its_weights_change(tmp_path, monke
     assert len(list(tmp_path.rglob("*.onnx"))) == 1
 
 
-def test_the_largest_8_bit_products_dont_saturate(tmp_path):
+@pytest.mark.parametrize("vnni", [onnx_runtime._VNNI, False], ids=["this processor", "without VNNI"])
+@pytest.mark.parametrize("rows", [1, 8])
+def test_the_largest_8_bit_products_are_those_of_exact_arithmetic(tmp_path, monkeypatch, vnni, rows):
+    monkeypatch.setattr(onnx_runtime, "_VNNI", vnni)
+    signs = np.repeat([1, -1], 16)[:, None] * np.ones(64)
     g = Graph({}, "int8")
-    (tmp_path / "g.onnx").write_bytes(g.serialise({"y": g.dense(g.input("x", [4, 64]), np.ones((32, 64)))}))
-    (result,) = OnnxRuntimeEngine(tmp_path / "g.onnx").run({"x": np.ones((4, 64), np.float32)})
-    assert np.allclose(result, 64, rtol=1e-3)
+    x, factor = g.input("x", [rows, 64]), g.input("factor", [64, 32], np.int8)
+    graph = g.serialise({"constant": g.dense(x, signs), "variable": g.product(x, factor)})
+    (tmp_path / "g.onnx").write_bytes(graph)
+    inputs = {"x": np.ones((rows, 64), np.float32), "factor": (MAX_VARIABLE_FACTOR * signs.T).astype(np.int8)}
+    constant, variable = OnnxRuntimeEngine(tmp_path / "g.onnx").run(inputs)
+    assert np.allclose(constant, inputs["x"] @ signs.T, rtol=1e-5)
+    assert np.allclose(variable, inputs["x"] @ inputs["factor"], rtol=1e-5)
 
 
 @pytest.mark.parametrize("precision", ["int8", "packed", "float16", "float32"])
