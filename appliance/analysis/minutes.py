@@ -70,6 +70,7 @@ class Minutes:
     topics: list[Topic]
     hot_spots: list[Spot] = field(default_factory=list)
     interest: list[Interest] = field(default_factory=list)
+    notices: list[str] = field(default_factory=list)
 
     def facts(self) -> list[tuple[str, str]]:
         """The labelled lines under the title."""
@@ -124,6 +125,7 @@ def make_minutes(meeting: Meeting, link: str | None = None) -> Minutes:
         topics=_by_topic(meeting.utterances, rest) if rest else [],
         hot_spots=[Spot(**vars(spot), link=link_to(spot.start_s)) for spot in meeting.hot_spots],
         interest=meeting.interest,
+        notices=meeting.notices,
     )
 
 

@@ -11,7 +11,6 @@ import soundfile
 from appliance.capture import gaps
 from appliance.capture.footage import MILLISECOND, described, video_packets
 from appliance.capture.journal import RAW, Journal, Track, has_journal
-from appliance.capture.sensors import NO_DATA
 from appliance.capture.takes import read_take, take_paths
 from appliance.child import explain
 from appliance.errors import RoomboxError
@@ -50,7 +49,7 @@ def _check_audio(folder: Path, recording: Recording) -> None:
 
 
 def _add_videos(folder: Path, journal: Journal, track: Track) -> Iterator[str]:
-    """Add a camera's videos and gaps to the manifest. Gives the cause for each take that has to stay."""
+    """Add a camera's videos and exact gaps to the manifest. Gives the cause for each take that has to stay."""
     recording, name, seat = Recording.load(folder), track.names[0], track.seats[0]
     for path in take_paths(folder / RAW, track.key):
         target = folder / f"{path.stem.replace('.', '-')}.mp4"
@@ -69,8 +68,8 @@ def _add_videos(folder: Path, journal: Journal, track: Track) -> Iterator[str]:
         if video.file.startswith(f"{track.key}-"):
             for shown_s in _frame_times(folder / video.file):
                 covered.add(video.start_s + shown_s, video.start_s + shown_s)
-    found = gaps.missing(covered.spans, journal, recording.duration_s, "camera", name, NO_DATA)
-    others = [gap for gap in recording.gaps if gap.sensor != name]
+    found = gaps.missing(covered.spans, journal, recording.duration_s, track)
+    others = [gap for gap in recording.gaps if (gap.sensor, gap.seat) != (name, seat)]
     recording.gaps = sorted([*others, *found], key=lambda gap: gap.start_s)
     recording.save(folder)
 

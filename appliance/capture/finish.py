@@ -11,7 +11,7 @@ from appliance.capture import gaps, imu
 from appliance.capture.align import aligned_audio
 from appliance.capture.journal import RAW, Journal, Track, has_journal
 from appliance.capture.reading import Timed, timed_packets
-from appliance.capture.sensors import NO_DATA, ONLY_ZEROS, STALL_S, nonzero_channels
+from appliance.capture.sensors import STALL_S, nonzero_channels
 from appliance.capture.takes import take_paths
 from appliance.files import replacing
 from appliance.meeting import SAMPLE_RATE, Progress, no_progress
@@ -45,8 +45,8 @@ def finishing(
 ) -> Generator[np.ndarray, None, None]:
     """Finish the folder in one pass that keeps up with a `recording`, and give the audio as it is stored."""
     journal = Journal.load(folder)
-    surveys = {track.key: _Survey(track) for track in journal.tracks if track.kind != "camera"}
-    worn = journal.of_kind("imu")
+    surveys = {track.key: _Survey(track) for track in journal.tracks}
+    worn, cameras = journal.of_kind("imu"), journal.of_kind("camera")
     length: Future[float] = Future()
 
     def going() -> bool:
@@ -58,8 +58,9 @@ def finishing(
     def until_s() -> float:
         return math.inf if going() else length.result()
 
-    with ThreadPoolExecutor(max(1, len(worn))) as pool:
+    with ThreadPoolExecutor(max(1, len(worn) + len(cameras))) as pool:
         tables = [pool.submit(_write_imu, folder, track, read(track), until_s) for track in worn]
+        filmed = [pool.submit(_read_through, read(track)) for track in cameras]
         try:
             samples = 0
             for block in writing_audio(folder, len(journal.seats), aligned_audio(folder, block_s, read)):
@@ -74,10 +75,13 @@ def finishing(
     for track, table in zip(worn, tables, strict=True):
         if (name := table.result()) and track.seats[0] is not None:
             seats[track.seats[0]].imu = name
+    for camera in filmed:
+        camera.result()
     found = gaps.pauses(journal, duration_s)
     found += [gap for survey in surveys.values() for gap in survey.gaps(journal, duration_s)]
     found.sort(key=lambda gap: gap.start_s)
-    Recording(duration_s=duration_s, seats=seats, gaps=found).save(folder)
+    early_end = "crash" if journal.end_s is None else journal.early_end
+    Recording(duration_s=duration_s, seats=seats, gaps=found, early_end=early_end).save(folder)
 
 
 class _Survey:
@@ -98,9 +102,15 @@ class _Survey:
             yield end_s, packet
 
     def gaps(self, journal: Journal, duration_s: float) -> Iterator[Gap]:
-        for name, dead in zip(self._track.names, self._zeros, strict=True):
-            yield from gaps.missing(self._covered.spans, journal, duration_s, self._track.kind, name, NO_DATA)
-            yield from gaps.during(dead.spans, STALL_S, name, ONLY_ZEROS)
+        for channel, dead in enumerate(self._zeros):
+            yield from gaps.missing(self._covered.spans, journal, duration_s, self._track, channel)
+            yield from gaps.zeros(dead.spans, STALL_S, self._track, channel)
+
+
+def _read_through(packets: Timed) -> None:
+    """A camera is read only for its gaps, which the minutes need before its video is converted."""
+    for _ in packets:
+        pass
 
 
 def _stored_s(folder: Path, microphone: Track) -> float:

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable, Iterator
 
-from appliance.capture.journal import Journal, Kind
-from appliance.recording.folder import Gap
+from appliance.capture.journal import Journal, Track
+from appliance.recording.folder import NO_DATA, ONLY_ZEROS, Gap, Kind
 
 Span = tuple[float, float]
 
@@ -30,28 +30,30 @@ class Coverage:
 
 def pauses(journal: Journal, duration_s: float) -> list[Gap]:
     return [
-        _gap(pause.start_s, min(pause.end_s or duration_s, duration_s), PAUSED, None)
+        _gap(pause.start_s, min(pause.end_s or duration_s, duration_s), PAUSED)
         for pause in journal.pauses
         if pause.start_s < duration_s
     ]
 
 
 def missing(
-    covered: Iterable[Span], journal: Journal, duration_s: float, kind: Kind, sensor: str, cause: str
+    covered: Iterable[Span], journal: Journal, duration_s: float, track: Track, channel: int = 0
 ) -> list[Gap]:
     """The parts of the meeting, outside its pauses, that are not covered."""
     paused = [(gap.start_s, gap.end_s) for gap in pauses(journal, duration_s)]
     edges = {0.0, duration_s, *(moment for span in paused for moment in span)}
     return [
-        _gap(start_s, end_s, cause, sensor)
+        _of_sensor(_gap(start_s, end_s, NO_DATA), track, channel)
         for start_s, end_s in _holes([*covered, *paused], duration_s)
-        if end_s - start_s > (EDGE_S[kind] if {start_s, end_s} & edges else MIN_GAP_S[kind])
+        if end_s - start_s > (EDGE_S[track.kind] if {start_s, end_s} & edges else MIN_GAP_S[track.kind])
     ]
 
 
-def during(spans: Iterable[Span], min_s: float, sensor: str, cause: str) -> list[Gap]:
+def zeros(spans: Iterable[Span], min_s: float, track: Track, channel: int) -> list[Gap]:
     return [
-        _gap(max(start_s, 0), end_s, cause, sensor) for start_s, end_s in spans if end_s - start_s >= min_s
+        _of_sensor(_gap(max(start_s, 0), end_s, ONLY_ZEROS), track, channel)
+        for start_s, end_s in spans
+        if end_s - start_s >= min_s
     ]
 
 
@@ -63,5 +65,11 @@ def _holes(spans: list[Span], duration_s: float) -> Iterator[Span]:
         reached_s = max(reached_s, end_s)
 
 
-def _gap(start_s: float, end_s: float, cause: str, sensor: str | None) -> Gap:
-    return Gap(start_s=round(start_s, 3), end_s=round(end_s, 3), cause=cause, sensor=sensor)
+def _gap(start_s: float, end_s: float, cause: str) -> Gap:
+    return Gap(start_s=round(start_s, 3), end_s=round(end_s, 3), cause=cause)
+
+
+def _of_sensor(gap: Gap, track: Track, channel: int) -> Gap:
+    return gap.model_copy(
+        update={"sensor": track.names[channel], "kind": track.kind, "seat": track.seats[channel]}
+    )

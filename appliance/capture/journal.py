@@ -7,11 +7,10 @@ from typing import Literal
 from pydantic import BaseModel
 
 from appliance.files import replacing
+from appliance.recording.folder import EarlyEnd, Kind
 
 RAW = "capture"
 _FILE = "journal.json"
-
-Kind = Literal["microphone", "camera", "imu"]
 
 
 class Track(BaseModel):
@@ -39,6 +38,8 @@ class Journal(BaseModel):
     pauses: list[Pause] = []
     end_s: float | None = None
     """None while it is recorded, and after a crash."""
+    early_end: EarlyEnd | None = None
+    """Why the recorder had to stop by itself."""
 
     @classmethod
     def load(cls, folder: Path) -> "Journal":

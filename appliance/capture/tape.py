@@ -1,5 +1,6 @@
 """A recording in progress: its clock, what may be stored, and the takes being written."""
 
+import errno
 import time
 from collections import deque
 from pathlib import Path
@@ -45,6 +46,8 @@ class Tape:
 
     def end(self, latest_s: float) -> float:
         """Returns the meeting's length."""
+        if self.failure:
+            self.journal.early_end = "disk full" if self.failure.errno == errno.ENOSPC else "write error"
         self.journal.end_s = end_s = round(min(self.now_s, latest_s), 3)
         self._save()
         return end_s

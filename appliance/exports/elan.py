@@ -1,14 +1,17 @@
 """ELAN (EAF 3.0): a tier of utterances for each person, with tiers of scores and marks that depend on it."""
 
 from collections import Counter
-from itertools import count
-from xml.etree.ElementTree import Element, SubElement, indent, tostring
+
+from pympi.Elan import Eaf, to_string
 
 from appliance.meeting import Meeting, Utterance
 from appliance.text import one_line
 
-_SCHEMA = {
-    "xmlns:xsi": "http://www.w3.org/2001/XMLSchema-instance",
+# No person's tier has an "@" in its name, and importers don't take "notes" for speech.
+NOTICES_TIER = "notes@Roombox"
+_VERSION = {
+    "FORMAT": "3.0",
+    "VERSION": "3.0",
     "xsi:noNamespaceSchemaLocation": "http://www.mpi.nl/tools/elan/EAFv3.0.xsd",
 }
 _MARKS = {True: "important", False: "not important"}
@@ -17,64 +20,33 @@ Span = tuple[int, int, Utterance]
 
 
 def to_eaf(meeting: Meeting) -> str:
-    root = Element(
-        "ANNOTATION_DOCUMENT", _SCHEMA, AUTHOR="Roombox", DATE=meeting.started_at, FORMAT="3.0", VERSION="3.0"
-    )
-    header = SubElement(root, "HEADER", MEDIA_FILE="", TIME_UNITS="milliseconds")
-    SubElement(header, "PROPERTY", NAME="roombox.meeting").text = meeting.id
-    tiers = _tiers(meeting)
-
-    times = sorted(
-        (time, f"{tier}/{utterance.id}/{side}")
-        for tier, (_, spans) in tiers.items()
-        for *ends, utterance in spans
-        for side, time in enumerate(ends)
-    )
-    slots = {key: f"ts{number}" for number, (_, key) in enumerate(times, 1)}
-    order = SubElement(root, "TIME_ORDER")
-    for time, key in times:
-        SubElement(order, "TIME_SLOT", TIME_SLOT_ID=slots[key], TIME_VALUE=str(time))
-
-    numbers = count(1)
-
-    def annotate(tier: Element, kind: str, value: str, **references: str) -> str:
-        name = f"a{next(numbers)}"
-        annotation = SubElement(SubElement(tier, "ANNOTATION"), kind, {"ANNOTATION_ID": name, **references})
-        SubElement(annotation, "ANNOTATION_VALUE").text = value
-        return name
-
-    for name, (person, spans) in tiers.items():
-        speech = SubElement(root, "TIER", LINGUISTIC_TYPE_REF="utterance", PARTICIPANT=person, TIER_ID=name)
-        scores, marks = (
-            SubElement(root, "TIER", LINGUISTIC_TYPE_REF="label", PARENT_REF=name, TIER_ID=f"{label}@{name}")
-            for label in ("importance", "mark")
-        )
-        for *_, utterance in spans:
-            parent = annotate(
-                speech,
-                "ALIGNABLE_ANNOTATION",
-                one_line(utterance.text),
-                TIME_SLOT_REF1=slots[f"{name}/{utterance.id}/0"],
-                TIME_SLOT_REF2=slots[f"{name}/{utterance.id}/1"],
-            )
-            annotate(scores, "REF_ANNOTATION", str(utterance.importance), ANNOTATION_REF=parent)
+    eaf = Eaf(author="Roombox")
+    eaf.adocument.update(_VERSION, DATE=meeting.started_at)
+    eaf.header.update(MEDIA_FILE="", TIME_UNITS="milliseconds")
+    eaf.remove_tier("default")
+    eaf.add_linguistic_type("utterance")
+    eaf.add_linguistic_type("label", "Symbolic_Association", timealignable=False)
+    if meeting.notices:
+        eaf.add_tier(NOTICES_TIER)
+        end = max(round(meeting.duration_s * 1000), 1)
+        eaf.add_annotation(NOTICES_TIER, 0, end, one_line(" ".join(meeting.notices)))
+    for name, (person, spans) in _tiers(meeting).items():
+        eaf.add_tier(name, "utterance", part=person)
+        eaf.add_tier(f"importance@{name}", "label", parent=name)
+        eaf.add_tier(f"mark@{name}", "label", parent=name)
+        for start, end, utterance in spans:
+            eaf.add_annotation(name, start, end, one_line(utterance.text))
+            parent = f"a{eaf.maxaid}"
+            _add_label(eaf, f"importance@{name}", parent, str(utterance.importance))
             if utterance.marked is not None:
-                annotate(marks, "REF_ANNOTATION", _MARKS[utterance.marked], ANNOTATION_REF=parent)
+                _add_label(eaf, f"mark@{name}", parent, _MARKS[utterance.marked])
+    eaf.properties = [("roombox.meeting", meeting.id), ("lastUsedAnnotationId", eaf.maxaid)]
+    return f'<?xml version="1.0" encoding="UTF-8"?>\n{to_string(eaf)}'
 
-    SubElement(header, "PROPERTY", NAME="lastUsedAnnotationId").text = str(next(numbers) - 1)
-    SubElement(root, "LINGUISTIC_TYPE", LINGUISTIC_TYPE_ID="utterance", TIME_ALIGNABLE="true")
-    SubElement(
-        root,
-        "LINGUISTIC_TYPE",
-        LINGUISTIC_TYPE_ID="label",
-        TIME_ALIGNABLE="false",
-        CONSTRAINTS="Symbolic_Association",
-    )
-    SubElement(
-        root, "CONSTRAINT", STEREOTYPE="Symbolic_Association", DESCRIPTION="One label for one utterance"
-    )
-    indent(root)
-    return f'<?xml version="1.0" encoding="UTF-8"?>\n{tostring(root, encoding="unicode")}\n'
+
+def _add_label(eaf: Eaf, tier: str, parent: str, value: str) -> None:
+    """`Eaf.add_ref_annotation` searches the whole tier by time, and so picks the wrong one of two that touch."""
+    eaf.tiers[tier][1][eaf.generate_annotation_id()] = (parent, value, None, None)
 
 
 def _tiers(meeting: Meeting) -> dict[str, tuple[str, list[Span]]]:
@@ -95,7 +67,9 @@ def _tiers(meeting: Meeting) -> dict[str, tuple[str, list[Span]]]:
     used: Counter[str] = Counter()
     for person in meeting.participants:
         name = one_line(person.name)
-        base = tier = name.replace("@", " at ")  # "@" is what sets the dependent tiers' names apart.
+        base = tier = (
+            name.replace("@", " at ") or "Speaker"
+        )  # "@" is what sets the dependent tiers' names apart.
         for lane in lanes[person.seat]:
             while tier in tiers:
                 used[base] += 1

@@ -23,7 +23,8 @@ def minutes_markdown(minutes: Minutes) -> str:
         facts.append(f"- **Hot spots:** {spots}")
     if minutes.link:
         facts.append(f"- {_linked('Recording and transcript', minutes.link)}")
-    blocks = [f"# {_text(minutes.title)}", "\n".join(facts), f"*{NOTICE}*"]
+    notices = [f"> **Notice:** {_text(notice)}" for notice in minutes.notices]
+    blocks = [f"# {_text(minutes.title)}", *notices, "\n".join(facts), f"*{NOTICE}*"]
     sections = minutes.sections()
     for heading, passages in sections:
         blocks += [f"## {_text(heading)}", "\n".join(map(_quotation, passages))]

@@ -1,4 +1,4 @@
-"""CSV: one row for each utterance."""
+"""CSV: one row for each utterance. The last column holds the meeting's notices, in the first row."""
 
 import csv
 import io
@@ -14,7 +14,9 @@ def to_csv(meeting: Meeting) -> str:
     out = io.StringIO()
     out.write("\ufeff")  # Without it Excel reads UTF-8 as the system's code page.
     writer = csv.writer(out, quoting=csv.QUOTE_NONNUMERIC)
-    writer.writerow(COLUMNS)
+    notices = one_line(" ".join(meeting.notices))
+    # Without utterances there is no first row, so the notices follow their heading.
+    writer.writerow([*COLUMNS, f"notices: {notices}" if notices and not meeting.utterances else "notices"])
     summary = set(meeting.summary)
     writer.writerows(
         [
@@ -28,8 +30,9 @@ def to_csv(meeting: Meeting) -> str:
             int(utterance.id in summary),
             "" if utterance.marked is None else int(utterance.marked),
             utterance.kind or "",
+            "" if row else _cell(notices),
         ]
-        for utterance in meeting.utterances
+        for row, utterance in enumerate(meeting.utterances)
     )
     return out.getvalue()
 

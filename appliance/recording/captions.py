@@ -12,7 +12,7 @@ import webvtt
 from webvtt.errors import MalformedCaptionError, MalformedFileError
 
 from appliance.errors import InputError
-from appliance.recording.cues import Cue, check_count
+from appliance.recording.cues import NOTICE_LABEL, Cue, check_count
 from appliance.text import one_line, read_text
 
 _MARKUP = re.compile(r"</?(?:[biuv]|c|font|lang|ruby|rt)(?:[ .][^<>]*)?>|<[\d:.]+>|\{\\an\d\}", re.IGNORECASE)
@@ -34,7 +34,7 @@ def read_cues(path: Path) -> list[Cue]:
         Cue(each.start_time.in_milliseconds() / 1000, each.end_time.in_milliseconds() / 1000, name, text)
         for each, lines in zip(captions, _new_lines(captions), strict=True)
         for name, text in _voices(" ".join(lines))
-        if text
+        if text and not text.startswith(NOTICE_LABEL)
     ]
     return cues if not cues or any(cue.name for cue in cues) else _with_labels(cues)
 

@@ -16,12 +16,14 @@ class Survey:
 
     def __init__(self, tracks: int) -> None:
         self._products = np.zeros((tracks, tracks))
+        self._highest = np.zeros(tracks)
         self._powers: list[np.ndarray] = []
         self._peaks: list[np.ndarray] = []
 
     def add(self, block: np.ndarray) -> None:
         block = block - block.mean(axis=1, keepdims=True)  # An offset is no sound that two tracks share.
         self._products += block @ block.T
+        self._highest = np.maximum(self._highest, block.max(axis=1))
         if rest := -block.shape[1] % _STEP:
             block = np.pad(block, ((0, 0), (0, rest)))
         steps = block.reshape(len(block), -1, _STEP)
@@ -31,6 +33,10 @@ class Survey:
     def peak(self) -> float:
         """How high the loudest speech goes. A slammed door or a stray sample doesn't count."""
         return float(np.quantile(np.hstack(self._peaks), 0.99, method="lower"))
+
+    def is_all_zeros(self, track: int) -> bool:
+        """Whether nothing of a track is left in 16 bits. A lossy codec's silence is not exactly zero."""
+        return bool(self._highest[track] < 0.5 / 32768)
 
     def distinct_tracks(self) -> list[int]:
         """The tracks that copy no earlier one. A dead one copies nothing, so later seats stay in place."""

@@ -6,6 +6,8 @@ from typing import NamedTuple
 from appliance.errors import InputError
 
 MAX_CUES = 100_000
+NOTICE_LABEL = "[Roombox notice]"
+"""Starts the cue of an exported SRT file that holds the meeting's notices, which nobody said."""
 
 
 class Cue(NamedTuple):

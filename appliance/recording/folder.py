@@ -10,9 +10,9 @@ Videos and IMU tables lie beside them, under the names that the manifest gives.
 """
 
 from pathlib import Path
-from typing import Literal
+from typing import Literal, get_args
 
-from pydantic import BaseModel
+from pydantic import BaseModel, model_validator
 
 from appliance.files import replacing
 from appliance.meeting import Participant, Utterance
@@ -21,6 +21,11 @@ MANIFEST = "recording.json"
 MIX = "mix.flac"
 TRANSCRIPT = "transcript.json"
 CHECKPOINT = "recognised.json"
+# The causes of a sensor's gap.
+NO_DATA, ONLY_ZEROS = "sends nothing", "sends only zeros"
+
+Kind = Literal["microphone", "camera", "imu"]
+EarlyEnd = Literal["crash", "write error", "disk full", "time limit"]
 
 
 class Seat(BaseModel):
@@ -45,6 +50,9 @@ class Gap(BaseModel):
     end_s: float
     cause: str
     sensor: str | None = None
+    kind: Kind | None = None
+    seat: int | None = None
+    """Whose sensor it is. None for an overview camera, or a channel that can't be matched to a person."""
 
 
 class Recording(BaseModel):
@@ -53,6 +61,21 @@ class Recording(BaseModel):
     seats: list[Seat] = []
     videos: list[Video] = []
     gaps: list[Gap] = []
+    early_end: EarlyEnd | None = None
+    """Why the recording ended although the meeting may have gone on."""
+    has_transcript: bool = False
+    """Whether the words came with the meeting, and so don't depend on its sound."""
+
+    @model_validator(mode="after")
+    def _identify_sensors(self) -> "Recording":
+        """Up to release 0.2.0 a gap has only its sensor's name, such as "Seat 2 microphone"."""
+        seats = {seat.name: number for number, seat in enumerate(self.seats)}
+        kinds = {kind: kind for kind in get_args(Kind)}
+        for gap in self.gaps:
+            if gap.sensor and gap.kind is None:
+                owner, _, kind = gap.sensor.rpartition(" ")
+                gap.kind, gap.seat = kinds.get(kind.lower()), seats.get(owner)
+        return self
 
     @classmethod
     def load(cls, folder: Path) -> "Recording":

@@ -1,6 +1,7 @@
 """Turning the files of one meeting into a recording folder. The files themselves are only read."""
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -10,7 +11,7 @@ from appliance.meeting import MAX_SEATS, SAMPLE_RATE, Progress, clock, no_progre
 from appliance.recording import imu, seating
 from appliance.recording.audio import seat_file, side_by_side, write_audio
 from appliance.recording.channels import Survey, as_mono
-from appliance.recording.folder import TRANSCRIPT, Recording, Seat, Video
+from appliance.recording.folder import NO_DATA, ONLY_ZEROS, TRANSCRIPT, Gap, Recording, Seat, Video
 from appliance.recording.media import Media, check_whole, decode, probe
 from appliance.recording.transcripts import READERS, read_transcript
 from appliance.recording.video import make_playable
@@ -18,6 +19,8 @@ from appliance.recording.video import make_playable
 MAX_HOURS = 24
 # Lossy codecs overshoot full scale a little. A float recording may lie far above it, and is turned down.
 MAX_PEAK = 1.5
+# Recorders that are stopped by hand end up to this far apart. A file that ends earlier leaves a gap.
+MAX_SHORTER_S = 30
 _SAVE_AS = {
     **dict.fromkeys((".doc", ".docx", ".sbv"), "download the transcript as .vtt or .srt"),
     **dict.fromkeys((".xls", ".xlsx", ".ods"), "save an IMU table as CSV"),
@@ -56,9 +59,12 @@ def import_files(paths: Sequence[Path], folder: Path, progress: Progress = no_pr
                 f"starts at {clock(first_s)}, after the sound has ended at {clock(recording.duration_s)}",
             )
         recording.duration_s = max(recording.duration_s, said_until_s)
+        recording.has_transcript = True
         if transcript.participants:
             matched = seating.on_microphones(transcript, recording.audio_files(folder))
             transcript = matched or transcript
+            if not matched:
+                recording.gaps = [gap.model_copy(update={"seat": None}) for gap in recording.gaps]
             plan = plan.with_speakers(transcript.participants, on_microphones=matched is not None)
         transcript.save(folder / TRANSCRIPT)
     filmed = [file for file in media if file.has_video]
@@ -109,10 +115,16 @@ def _import_sound(media: list[Media], folder: Path, progress: Progress, gain: fl
         for stream, count in zip(streams, rows, strict=True)
     ]
     longest, survey = max(media, key=lambda file: file.duration_s), Survey(tracks)
+    lengths_s = [0.0] * len(sources)
+
+    def measured(number: int) -> Iterator[np.ndarray]:
+        for block in sources[number]:
+            lengths_s[number] += block.shape[-1] / SAMPLE_RATE
+            yield block
 
     def blocks() -> Iterator[np.ndarray]:
         done_s = 0.0
-        for block in side_by_side(sources, rows):
+        for block in side_by_side([measured(number) for number in range(len(sources))], rows):
             block *= gain
             survey.add(block)
             done_s += block.shape[1] / SAMPLE_RATE
@@ -133,4 +145,11 @@ def _import_sound(media: list[Media], folder: Path, progress: Progress, gain: fl
             (folder / seat_file(track)).unlink()
     names = ["Speaker"] if len(kept) == 1 else [f"Seat {seat + 1}" for seat in range(len(kept))]
     seats = [Seat(name=name, audio=seat_file(seat)) for seat, name in enumerate(names)]
-    return Recording(duration_s=duration_s, seats=seats)
+    gaps = []
+    for seat, (track, end_s) in enumerate(zip(kept, np.repeat(lengths_s, rows)[kept].tolist(), strict=True)):
+        gap = partial(Gap, end_s=duration_s, sensor=f"{names[seat]} microphone", kind="microphone", seat=seat)
+        if survey.is_all_zeros(track):
+            gaps.append(gap(start_s=0, cause=ONLY_ZEROS))
+        elif duration_s - end_s > MAX_SHORTER_S:
+            gaps.append(gap(start_s=round(end_s, 3), cause=NO_DATA))
+    return Recording(duration_s=duration_s, seats=seats, gaps=gaps)

@@ -8,7 +8,8 @@ from appliance.text import one_line
 def minutes_text(minutes: Minutes) -> str:
     facts = [("Title", minutes.title), *minutes.facts(), ("Recording and transcript", minutes.link)]
     facts.insert(-1, ("Hot spots", ", ".join(spot.label() for spot in minutes.hot_spots)))
-    blocks = [[f"{label}: {value}" for label, value in facts if value], [NOTICE]]
+    blocks = [[f"Notice: {notice}"] for notice in minutes.notices]
+    blocks += [[f"{label}: {value}" for label, value in facts if value], [NOTICE]]
     sections = minutes.sections()
     for heading, passages in sections:
         blocks.append([heading, *(f"- {clock(p.start_s)} {p.speaker}: {p.text}" for p in passages)])

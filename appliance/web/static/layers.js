@@ -3,11 +3,14 @@
 //   label, colour             what stands to its left, and the CSS property that colours it
 //   draw(context, view)       paints from y = 0; view has start, end, x(time), width and colour(property)
 //   pick(time, slack)         optional: the utterance that a click there means
+//   describe(time, slack)     optional: the tooltip where there is no utterance
 
 import { clock } from "./format.js";
 
 const TICK_STEPS_S = [1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 14400];
 const MIN_TICK_GAP = 70;
+const MIN_GAP_S = 0.25; // A shorter dropout loses no word.
+const MISSING = { microphone: "No sound", camera: "No video", imu: "No head motion" };
 
 export function fillStretch(context, view, start, end, top, height, minimum = 1) {
   context.fillRect(view.x(start), top, Math.max(minimum, view.x(end) - view.x(start)), height);
@@ -32,10 +35,35 @@ export function ruler(utterances) {
   };
 }
 
-/** One person's utterances. Those that the slider holds back stay as faint traces. */
+/** A microphone's gap fills the lane. A camera's or an IMU's is a dashed line in it. */
+function drawGap(context, view, { start_s, end_s, kind }, top, tall) {
+  const [left, right] = [view.x(Math.max(start_s, view.start)), view.x(Math.min(end_s, view.end))];
+  if (right <= left) return;
+  const width = Math.max(2, right - left);
+  context.save();
+  context.setLineDash([4, 3]);
+  context.strokeStyle = view.colour("--bad");
+  if (kind === "microphone") {
+    context.fillStyle = view.colour("--bad-wash");
+    context.fillRect(left, top, width, tall);
+    context.strokeRect(left + 0.5, top + 0.5, width - 1, tall - 1);
+    context.fillStyle = view.colour("--bad");
+    if (context.measureText(MISSING[kind]).width + 10 < width) context.fillText(MISSING[kind], left + 5, top + tall / 2 + 1);
+  } else {
+    context.lineWidth = 2;
+    context.beginPath();
+    context.moveTo(left, top + 5);
+    context.lineTo(left + width, top + 5);
+    context.stroke();
+  }
+  context.restore();
+}
+
+/** One person's utterances, over the gaps of their sensors. Those that the slider holds back stay as faint traces. */
 export function lane(person, height, utterances, player, gaps) {
   const { seat, name, colour } = person;
   const own = (from, to) => utterances.between(from, to).filter((each) => each.seat === seat);
+  const ownGaps = gaps.filter((gap) => gap.seat === seat && gap.end_s - gap.start_s >= MIN_GAP_S);
   return {
     height,
     label: name,
@@ -48,6 +76,7 @@ export function lane(person, height, utterances, player, gaps) {
       for (const gap of gaps) {
         if (!gap.sensor) fillStretch(context, view, gap.start_s, gap.end_s, height / 2 - 1, 2, 2);
       }
+      for (const gap of ownGaps) drawGap(context, view, gap, top, tall);
       context.fillStyle = view.colour(colour);
       const blocks = own(view.start, view.end);
       for (const each of blocks) {
@@ -78,6 +107,12 @@ export function lane(person, height, utterances, player, gaps) {
       const distance = (each) => Math.max(each.start - time, time - each.end, 0);
       const near = own(time - slack, time + slack).sort((a, b) => distance(a) - distance(b));
       return near.find((each) => each.shown) ?? near[0];
+    },
+    describe(time, slack) {
+      return ownGaps
+        .filter((gap) => gap.start_s - slack <= time && time <= gap.end_s + slack)
+        .map((gap) => `${MISSING[gap.kind]} from ${clock(gap.start_s)} to ${clock(gap.end_s)}`)
+        .join("\n");
     },
   };
 }

@@ -106,10 +106,11 @@ export class Timeline {
     this.#placePlayhead();
   }
 
-  #pick(event) {
+  /** What the layer under the pointer answers to `pick` or `describe`. */
+  #ask(question, event) {
     let bottom = 0;
     const layer = this.layers.find(({ height }) => (bottom += height) > event.offsetY);
-    return event.offsetX < this.#gutter ? undefined : layer?.pick?.(this.#timeAt(event), 3 * this.#secondsPerPixel);
+    return event.offsetX < this.#gutter ? undefined : layer?.[question]?.(this.#timeAt(event), 3 * this.#secondsPerPixel);
   }
 
   #listenToPointer() {
@@ -121,8 +122,8 @@ export class Timeline {
     });
     canvas.addEventListener("pointermove", (event) => {
       if (!event.buttons || !press) {
-        const under = this.#pick(event);
-        canvas.title = under ? `${clock(under.start)} ${speakerOf(under)}: ${textOf(under)}` : "";
+        const under = this.#ask("pick", event);
+        canvas.title = under ? `${clock(under.start)} ${speakerOf(under)}: ${textOf(under)}` : this.#ask("describe", event) ?? "";
       } else if ((press.dragged ||= Math.abs(event.offsetX - press.x) > DRAG_PIXELS)) {
         // With nothing to pan, dragging moves through the meeting.
         if (this.#span >= this.duration) this.player.seek(this.#timeAt(event));
@@ -131,7 +132,7 @@ export class Timeline {
     });
     canvas.addEventListener("click", (event) => {
       if (press?.dragged || event.offsetX < this.#gutter) return;
-      const picked = this.#pick(event);
+      const picked = this.#ask("pick", event);
       this.player.seek(picked?.start ?? this.#timeAt(event), picked);
     });
     canvas.addEventListener("wheel", (event) => {

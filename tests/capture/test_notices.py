@@ -1,0 +1,95 @@
+"""What goes wrong while a meeting is recorded is said with its minutes."""
+
+import errno
+import json
+import re
+import time
+
+import pytest
+
+from appliance import pipeline, retention, tasks
+from appliance.capture.compact import compact
+from appliance.capture.journal import RAW
+from appliance.capture.packets import Packet
+from appliance.capture.takes import TakeWriter
+from appliance.exports import to_json
+from appliance.recorder import Recorder
+from tests.capture.simulated import black_and_white, new_tape, noise, sound, track, write
+from tools.servers import until
+from tools.virtual.box import Box, seat
+from tools.virtual.sound import SoundCard, pulses
+
+QUIET = "[recorder]\nchime = false\n[storage]\nmin_free_mb = 0\n"
+
+
+def notices(library, meeting_id):
+    return json.loads(to_json(library.load(meeting_id))).get("notices", [])
+
+
+def stored_bytes(folder, key):
+    return sum(path.stat().st_size for path in (folder / RAW).glob(f"{key}*.take"))
+
+
+def test_an_unplugged_microphone_and_a_kill_are_told_also_after_the_media_has_expired(
+    card, cards, monkeypatch
+):
+    def record(key, seconds):
+        enough = stored_bytes(folder, key) + seconds * 32_000
+        until(lambda: stored_bytes(folder, key) > enough, "the sound")
+
+    box = Box(cards, QUIET + "keep_media_days = 1\n" + seat("seats") + seat("solo") + 'name = "Bob"\n')
+    with SoundCard(cards, "solo", pulses(1, 48_000)) as solo, box:
+        meeting_id = box.send("start")["meeting_id"]
+        folder = box.library.folder(meeting_id)
+        record("microphone-1", 1.5)
+        solo.unplug()
+        record("microphone-0", 3)
+        box.kill()
+        until(lambda: not box.family(), "the end of its processes")
+    tasks.recover_recordings(box.library)
+
+    told = notices(box.library, meeting_id)
+    assert any(re.match(r"The recording was cut short at 0:\d\d by a crash", each) for each in told)
+    assert any(re.match(r"Bob’s microphone recorded nothing .* under other names", each) for each in told)
+
+    later = time.time() + 2 * retention.DAY_S
+    monkeypatch.setattr(retention.time, "time", lambda: later)
+    retention.expire(box.library)
+    assert not list(folder.glob("*.flac"))
+    pipeline.process_claimed(box.library, meeting_id)
+    assert notices(box.library, meeting_id) == told
+
+
+@pytest.mark.parametrize(
+    ("number", "cause"), [(errno.EIO, "the disk failed"), (errno.ENOSPC, "the disk was full")]
+)
+def test_a_recording_that_can_no_longer_be_written_says_why_it_ended(room, card, monkeypatch, number, cause):
+    def fail(*_):
+        raise OSError(number, "no")
+
+    library = room()
+    with Recorder(library) as recorder:
+        meeting_id = recorder.start()
+        until(lambda: stored_bytes(library.folder(meeting_id), "microphone-0") > 16_000, "the sound")
+        monkeypatch.setattr(TakeWriter, "write", fail)
+        until(lambda: recorder.status().state == "idle", "the recording to stop")
+    tasks.process_recording(library, meeting_id)
+    assert f"because {cause}, so anything said after that is missing." in " ".join(
+        notices(library, meeting_id)
+    )
+
+
+def test_a_lost_camera_is_told_before_its_video_is_converted_and_a_good_end_is_not(library):
+    header, (black, _) = black_and_white()
+    with library.creating(None, "recording") as meeting_id:
+        camera = track("camera", 0)
+        tape = new_tape(library.folder(meeting_id), track("microphone", 0), camera)
+        write(tape, "microphone-0", sound(noise(10)))
+        write(tape, camera.key, (Packet(n / 10, n / 10, 0, black) for n in range(25)), header)
+        tape.end(10)
+    expected = ["Seat 1’s camera recorded nothing from 0:02 to the end. The transcript is not affected."]
+    tasks.process_recording(library, meeting_id)
+    assert notices(library, meeting_id) == expected
+    compact(library.folder(meeting_id))
+    pipeline.process_claimed(library, meeting_id)
+    assert notices(library, meeting_id) == expected
