@@ -1,20 +1,21 @@
-"""Model files: those that ship with Roombox, those from the model hub, and graphs derived from them."""
+"""Model files: those that ship with Roombox, and those from the model hub."""
 
 import hashlib
 import logging
 import os
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TypeVar
 
 import platformdirs
 
 from appliance.errors import InputError, RoomboxError
-from appliance.files import replacing
 
 log = logging.getLogger(__name__)
-PACKAGE = Path(__file__).parents[1]
-SHIPPED = PACKAGE / "models"
+Parsed = TypeVar("Parsed")
+SHIPPED = Path(__file__).parents[1] / "models"
 
 
 @dataclass(frozen=True)
@@ -51,34 +52,51 @@ class ModelFiles:
         folder = Path(constants.HF_HUB_CACHE) / name / "snapshots" / model.revision
         for file in model.files:
             if not (folder / file).is_file():
-                _download(model, file)
+                _download(model, file, damaged=False)
         return folder
 
-    def derived(self, name: str, source: Path, recipe: list[str], build: Callable[[], bytes]) -> Path:
-        """A graph made from the weights in `source` by the modules in `recipe`, rebuilt when either changes."""
-        status = source.stat()
-        key = hashlib.sha256(repr((source.resolve().name, status.st_size, status.st_mtime_ns)).encode())
-        for module in recipe:
-            key.update((PACKAGE / module).read_bytes())
-        path = cache_folder() / "graphs" / f"{name}-{key.hexdigest()[:16]}.onnx"
-        if not path.exists():
-            log.info("Preparing %s. This happens once.", name)
-            path.parent.mkdir(parents=True, exist_ok=True)
-            with replacing(path) as draft:
-                draft.write_bytes(build())
-            for outdated in set(path.parent.glob(f"{name}-*.onnx")) - {path}:
-                outdated.unlink(missing_ok=True)
-        return path
+    def read(self, model: HubModel, file: str, parse: Callable[[Path], Parsed]) -> Parsed:
+        """What `parse` makes of one of the model's files. A damaged download is first fetched again."""
+        path = self.fetch(model) / file
+        if self.folder is None and _is_damaged(path):
+            _download(model, file, damaged=True)
+        try:
+            return parse(path)
+        except (MemoryError, OSError):
+            raise
+        except Exception as error:  # Each format's parser has its own errors, and one raises plain Exception.
+            remedy = f"Replace it with {file} of {model.repository} on huggingface.co."
+            raise InputError(path, f"the model file is damaged ({error}). {remedy}") from error
+
+    def version(self, model: HubModel, file: str) -> str:
+        """A text that changes whenever the file is replaced by other weights."""
+        path = self.fetch(model) / file
+        if self.folder is None:
+            return model.revision
+        status = path.stat()
+        return f"{status.st_size} {status.st_mtime_ns}"
 
 
-def _download(model: HubModel, file: str) -> None:
+def _is_damaged(path: Path) -> bool:
+    """The hub's cache links to files named by checksum: SHA-256 for large ones, and Git's SHA-1 for the rest."""
+    expected = path.resolve().name
+    if not re.fullmatch("[0-9a-f]{40}|[0-9a-f]{64}", expected):
+        return False  # A cache that was copied without its links has no checksums.
+    digest = hashlib.sha256() if len(expected) == 64 else hashlib.sha1(b"blob %d\0" % path.stat().st_size)
+    with path.open("rb") as content:
+        while block := content.read(1 << 20):
+            digest.update(block)
+    return digest.hexdigest() != expected
+
+
+def _download(model: HubModel, file: str, *, damaged: bool) -> None:
     from huggingface_hub import hf_hub_download
 
-    log.info("Downloading %s of %s. This happens once.", file, model.repository)
+    subject = f"{file} of {model.repository}" + (" again, as the copy here is damaged" if damaged else "")
+    log.info("Downloading %s. This happens once.", subject)
     try:
-        hf_hub_download(model.repository, file, revision=model.revision)
+        hf_hub_download(model.repository, file, revision=model.revision, force_download=damaged)
     except Exception as error:  # The hub lets its HTTP client's many errors through.
         raise RoomboxError(
-            f"can't download {file} of {model.repository} ({error}). "
-            "Connect to the internet once, or set inference.model_folder."
+            f"can't download {subject} ({error}). Connect to the internet once, or set inference.model_folder."
         ) from error

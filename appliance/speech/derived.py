@@ -4,23 +4,31 @@ from pathlib import Path
 from typing import Literal
 
 from appliance.inference.backends import Backend
+from appliance.inference.derived import DerivedGraph
 from appliance.inference.engine import Precision
+from appliance.inference.hub import HubModel
 
 Network = Literal[
     "moonshine_encoder", "moonshine_decoder", "whisper_encoder", "whisper_decoder", "voice_detector"
 ]
-_RECIPE = ["inference/graph.py", "speech/graphs.py", "speech/layouts.py", "speech/recognisers.py"]
+_CODE = tuple(Path(__file__).with_name(name) for name in ("graphs.py", "layouts.py", "recognisers.py"))
 
 
 def derived_graph(
-    backend: Backend, network: Network, source: Path, precision: Precision, *options: object, size: str = ""
+    backend: Backend,
+    network: Network,
+    model: HubModel,
+    precision: Precision,
+    *options: object,
+    size: str = "",
 ) -> Path:
-    """`network` is the function in `graphs` that builds it from the published weights in `source`."""
+    """`network` is the function in `graphs` that builds it from the model's published weights."""
 
-    def build() -> bytes:
+    def build(source: Path, precision: Precision) -> bytes:
         from appliance.speech import graphs
 
         return getattr(graphs, network)(source, precision, *options)
 
-    name = f"{network.replace('_', f'-{size}-' if size else '-')}-{precision}"
-    return backend.files.derived(name, source, _RECIPE, build)
+    name = network.replace("_", f"-{size}-" if size else "-")
+    weights = model.files[1 if network == "moonshine_decoder" else 0]
+    return DerivedGraph(name, model, weights, build, _CODE).path(backend.files, precision)

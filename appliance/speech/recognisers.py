@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Sequence
 from concurrent.futures import Executor, ThreadPoolExecutor
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
 
 import numpy as np
@@ -70,7 +70,7 @@ class Recogniser:
 
     def __init__(
         self,
-        folder: Path,
+        model: HubModel,
         encoder: Callable[[Precision], Path],
         decoder: Path,
         backend: Backend,
@@ -81,7 +81,12 @@ class Recogniser:
         self._decoder = backend.load_on_cpu(decoder)
         # Meanwhile the next stretch is encoded.
         self._decoding_cores = max(1, CORES // 2) if self._encoder.backend == "cpu" else CORES
-        self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
+        self._files, self._model = backend.files, model
+
+    @cached_property
+    def _tokenizer(self) -> Tokenizer:
+        """Read at first use, since telling the language doesn't need it."""
+        return self._files.read(self._model, "tokenizer.json", lambda path: Tokenizer.from_file(str(path)))
 
     def encode(self, clips: Sequence[Clip]) -> list[Encoded]:
         windows = sorted(pack(clips, self.window_s), key=lambda window: -window.seconds)
@@ -131,13 +136,11 @@ class Moonshine(Recogniser):
     LISTENING_HEADS = ((4, 2), (5, 3), (5, 5), (5, 6), (6, 0), (6, 1), (6, 4))
 
     def __init__(self, backend: Backend, pool: Executor) -> None:
-        folder = backend.files.fetch(MOONSHINE)
         self.banned = [0, 1]
-        encoder, decoder = (folder / name for name in MOONSHINE.files[:2])
         super().__init__(
-            folder,
-            partial(derived_graph, backend, "moonshine_encoder", encoder),
-            derived_graph(backend, "moonshine_decoder", decoder, "int8", self.LISTENING_HEADS),
+            MOONSHINE,
+            partial(derived_graph, backend, "moonshine_encoder", MOONSHINE),
+            derived_graph(backend, "moonshine_decoder", MOONSHINE, "int8", self.LISTENING_HEADS),
             backend,
             pool,
         )
@@ -160,18 +163,20 @@ class Whisper(Recogniser):
     shapes = {"sound": ShapeRange((80, 100), (80, 3000), (80, 3000))}  # noqa: RUF012
 
     def __init__(self, size: str, backend: Backend, pool: Executor) -> None:
-        folder = backend.files.fetch(WHISPER[size])
-        config, self._rules = (json.loads((folder / name).read_bytes()) for name in _WHISPER_FILES[1:3])
+        model = WHISPER[size]
+        config, self._rules = (
+            backend.files.read(model, name, lambda path: json.loads(path.read_bytes()))
+            for name in _WHISPER_FILES[1:3]
+        )
         self.languages = {name.strip("<|>"): token for name, token in self._rules["lang_to_id"].items()}
         self.layout = layouts.whisper_layout(config["d_model"], config["encoder_layers"])
         self.end = self._rules["eos_token_id"]
         self.banned = [*self._rules["suppress_tokens"], *range(self.end + 1, config["vocab_size"])]
-        weights = folder / _WHISPER_FILES[0]
         super().__init__(
-            folder,
-            partial(derived_graph, backend, "whisper_encoder", weights, size=size),
+            model,
+            partial(derived_graph, backend, "whisper_encoder", model, size=size),
             derived_graph(
-                backend, "whisper_decoder", weights, "int8", self._rules["alignment_heads"], size=size
+                backend, "whisper_decoder", model, "int8", self._rules["alignment_heads"], size=size
             ),
             backend,
             pool,

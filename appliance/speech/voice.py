@@ -22,8 +22,7 @@ _STEP, _SPAN = 270, 991
 
 class VoiceDetector:
     def __init__(self, backend: Backend, pool: Executor) -> None:
-        source = backend.files.fetch(MODEL) / MODEL.files[0]
-        self._engine = backend.load_on_cpu(derived_graph(backend, "voice_detector", source, "int8"))
+        self._engine = backend.load_on_cpu(derived_graph(backend, "voice_detector", MODEL, "int8"))
         self._pool = pool
 
     def chances(self, sound: np.ndarray) -> np.ndarray:

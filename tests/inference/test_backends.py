@@ -8,6 +8,7 @@ from appliance.config.processing import InferenceSettings
 from appliance.errors import InputError
 from appliance.inference import onnx_runtime
 from appliance.inference.backends import Backend, open_backend
+from appliance.inference.derived import DerivedGraph
 from appliance.inference.engine import MAX_VARIABLE_FACTOR, BackendError
 from appliance.inference.graph import Graph
 from appliance.inference.hub import SHIPPED, HubModel, ModelFiles
@@ -44,17 +45,23 @@ def test_a_model_folder_replaces_the_hub(tmp_path):
     assert ModelFiles(tmp_path).fetch(model) == tmp_path / "owner/name"
 
 
-def test_a_derived_graph_is_rebuilt_only_when_its_weights_change(tmp_path, monkeypatch):
+def test_a_derived_graph_is_rebuilt_only_when_its_weights_or_code_change(tmp_path, monkeypatch):
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
-    source, builds = tmp_path / "weights", iter([b"first", b"second"])
+    (tmp_path / "model").mkdir()
+    weights, code, builds = tmp_path / "model/weights", tmp_path / "code.py", iter([b"1", b"2", b"3"])
+    model = HubModel("model", "0" * 40, ("weights",))
+    graph = DerivedGraph("net", model, "weights", lambda *_: next(builds), (code,))
 
     def derive():
-        return ModelFiles().derived("net", source, ["inference/graph.py"], builds.__next__).read_bytes()
+        return graph.path(ModelFiles(tmp_path), "int8").read_bytes()
 
-    source.write_text("old")
-    assert [derive(), derive()] == [b"first", b"first"]
-    source.write_text("newer")
-    assert derive() == b"second"
+    weights.write_text("old")
+    code.write_text("old")
+    assert [derive(), derive()] == [b"1", b"1"]
+    weights.write_text("newer")
+    assert derive() == b"2"
+    code.write_text("new")
+    assert derive() == b"3"
     assert len(list(tmp_path.rglob("*.onnx"))) == 1
 
 

@@ -31,8 +31,7 @@ def speech(shared_data):
 
 @pytest.fixture(scope="module")
 def decoder():
-    source = BACKEND.files.fetch(MOONSHINE) / MOONSHINE.files[1]
-    return derived_graph(BACKEND, "moonshine_decoder", source, "int8", Moonshine.LISTENING_HEADS)
+    return derived_graph(BACKEND, "moonshine_decoder", MOONSHINE, "int8", Moonshine.LISTENING_HEADS)
 
 
 def test_no_variable_factor_of_the_decoder_can_overflow_16_bits(decoder):
@@ -47,8 +46,8 @@ def test_no_variable_factor_of_the_decoder_can_overflow_16_bits(decoder):
 
 
 def test_the_decoder_expects_the_same_tokens_as_in_float32(decoder, speech, tmp_path):
-    encoder_source, source = (BACKEND.files.fetch(MOONSHINE) / name for name in MOONSHINE.files[:2])
-    encoder = OnnxRuntimeEngine(derived_graph(BACKEND, "moonshine_encoder", encoder_source, "int8"))
+    source = BACKEND.files.fetch(MOONSHINE) / MOONSHINE.files[1]
+    encoder = OnnxRuntimeEngine(derived_graph(BACKEND, "moonshine_encoder", MOONSHINE, "int8"))
     encodings = [encoder.run({"sound": sound})[0] for sound in speech]
     (tmp_path / "float.onnx").write_bytes(graphs.moonshine_decoder(source, "float32", [(0, 0)]))
     exact = Batch(OnnxRuntimeEngine(tmp_path / "float.onnx"), layouts.MOONSHINE, encodings, "float32")
@@ -66,6 +65,6 @@ def test_the_voice_detector_gives_the_probabilities_of_float32(speech):
     inputs = {"input_values": np.concatenate(speech)[None, None, :640_000].reshape(4, 1, -1)}
     expected, found = (
         np.exp(OnnxRuntimeEngine(graph).run(inputs)[0][..., 0])
-        for graph in (source, derived_graph(BACKEND, "voice_detector", source, "int8"))
+        for graph in (source, derived_graph(BACKEND, "voice_detector", voice.MODEL, "int8"))
     )
     assert np.abs(found - expected).mean() < 0.004

@@ -24,20 +24,21 @@ CPU_THREADS = 2
 def graphs(backend: Backend) -> Iterator[tuple[str, Path | Callable[[Precision], Path], Shapes]]:
     for name, shapes in SHAPES.items():
         yield name, SHIPPED / name, shapes
-    encoder, decoder = (backend.files.fetch(MOONSHINE) / name for name in MOONSHINE.files[:2])
-    whisper = backend.files.fetch(WHISPER["base"]) / WHISPER["base"].files[0]
+    whisper = WHISPER["base"]
     detector = backend.files.fetch(voice.MODEL) / voice.MODEL.files[0]
     derived = partial(derived_graph, backend)
-    yield "Moonshine's encoder", partial(derived, "moonshine_encoder", encoder), Moonshine.shapes
+    yield "Moonshine's encoder", partial(derived, "moonshine_encoder", MOONSHINE), Moonshine.shapes
     yield "Whisper's encoder", partial(derived, "whisper_encoder", whisper, size="base"), Whisper.shapes
     yield (
         "Moonshine's decoder",
-        lambda precision: derived("moonshine_decoder", decoder, precision, Moonshine.LISTENING_HEADS),
+        lambda precision: derived("moonshine_decoder", MOONSHINE, precision, Moonshine.LISTENING_HEADS),
         step_shapes(layouts.MOONSHINE, batch=16, frames=330, past=16),
     )
     yield (
         "Voice detection",
-        lambda precision: derived("voice_detector", detector, precision) if precision == "int8" else detector,
+        lambda precision: (
+            derived("voice_detector", voice.MODEL, precision) if precision == "int8" else detector
+        ),
         {"input_values": ShapeRange(*[(1, 1, 10 * SAMPLE_RATE)] * 3)},
     )
 
