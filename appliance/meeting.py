@@ -139,6 +139,16 @@ class Timed(Protocol):
     def end_s(self) -> float: ...
 
 
+@dataclass(frozen=True)
+class Span:
+    start_s: float
+    end_s: float
+
+    def holds(self, part: Timed) -> bool:
+        """Whether the part's middle lies in it."""
+        return self.start_s <= (part.start_s + part.end_s) / 2 < self.end_s
+
+
 _Word = TypeVar("_Word", bound=Timed)
 
 

@@ -27,7 +27,7 @@ SOURCE = "\n".join(
 )
 # A part may import only the parts of earlier layers. Modules that aren't named are plain data or wiring.
 LAYERS = [
-    {"config"},
+    {"config", "transcript"},
     {"recording", "inference"},
     {"capture"},
     {"speech", "signals"},

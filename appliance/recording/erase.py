@@ -8,10 +8,12 @@ import soundfile
 
 from appliance.errors import RoomboxError
 from appliance.files import replacing
+from appliance.meeting import Span
 from appliance.recording.folder import CHECKPOINT, MIX, TRANSCRIPT, Gap, Recording, Transcript, Video
 from appliance.recording.media import probe
 from appliance.recording.tracks import blank_tracks
 from appliance.recording.video import cut_out
+from appliance.transcript.erasure import all_without
 
 ERASED = "erased"
 _BLOCK_SAMPLES = 1 << 20
@@ -37,7 +39,7 @@ def erase_stretch(folder: Path, start_s: float, end_s: float) -> None:
         _drop_rows(path, start_s, end_s)
     blank_tracks(folder, start_s, until_s)
     for path in [*folder.glob(TRANSCRIPT), *folder.glob(CHECKPOINT)]:
-        _drop_cues(path, start_s, end_s)
+        _drop_words(path, Span(start_s, end_s))
     gap = Gap(start_s=start_s, end_s=end_s, cause=ERASED)
     recording.gaps = sorted(
         [*(each for each in recording.gaps if each != gap), gap], key=lambda each: each.start_s
@@ -84,11 +86,8 @@ def _drop_rows(path: Path, start_s: float, end_s: float) -> None:
         target.writelines(row for row in source if not start_s <= float(row.partition(b",")[0]) < end_s)
 
 
-def _drop_cues(path: Path, start_s: float, end_s: float) -> None:
-    """A cue's words have no times of their own, so every cue that the stretch touches goes whole."""
+def _drop_words(path: Path, silence: Span) -> None:
     transcript = Transcript.load(path)
-    for cues in (transcript.utterances, transcript.wordless):
-        cues[:] = [
-            cue for cue in cues if cue.start_s >= end_s or (cue.end_s <= start_s and cue.start_s < start_s)
-        ]
+    transcript.utterances = all_without(transcript.utterances, silence)
+    transcript.wordless = all_without(transcript.wordless, silence)
     transcript.save(path)

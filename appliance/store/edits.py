@@ -5,7 +5,9 @@ from typing import Any
 from sqlite_utils import Database
 
 from appliance.errors import RoomboxError
-from appliance.store import interest, search
+from appliance.meeting import Span
+from appliance.store import interest, meetings, search
+from appliance.transcript.erasure import without
 
 
 def rename_person(db: Database, meeting_id: str, seat: int, name: str) -> None:
@@ -27,11 +29,18 @@ def mark(db: Database, meeting_id: str, utterance_id: int, important: bool | Non
 
 
 def erase(db: Database, meeting_id: str, start_s: float, end_s: float) -> int:
-    """Remove every utterance and hot spot that the stretch touches. Gives the number of utterances."""
-    removed = db.execute(
-        "DELETE FROM utterances WHERE meeting_id = ? AND start_s < ? AND (end_s > ? OR start_s >= ?)",
-        [meeting_id, end_s, start_s, start_s],
-    ).rowcount
+    """Remove the words and hot spots of that time. Gives the number of utterances that went whole."""
+    removed = 0
+    for utterance in meetings.load(db, meeting_id).utterances:
+        rest, which = without(utterance, Span(start_s, end_s)), [meeting_id, utterance.id]
+        if rest is None:
+            removed += db.execute("DELETE FROM utterances WHERE meeting_id = ? AND id = ?", which).rowcount
+        elif rest is not utterance:  # It counts as corrected, so that no later run brings a word back.
+            db.execute(
+                """UPDATE utterances SET start_s = ?, end_s = ?, text = ?, words = ?, corrected = 1
+                   WHERE meeting_id = ? AND id = ?""",
+                [rest.start_s, rest.end_s, rest.text, meetings.packed_words(rest), *which],
+            )
     interest.erase(db, meeting_id, start_s, end_s)
     search.index(db, meeting_id)
     search.purge(db)

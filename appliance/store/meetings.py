@@ -117,7 +117,7 @@ def replace_content(
                        :corrected, :words)""",
             [
                 vars(utterance)
-                | {"meeting_id": meeting_id, "corrected": corrected, "words": _packed(utterance)}
+                | {"meeting_id": meeting_id, "corrected": corrected, "words": packed_words(utterance)}
                 for utterance, corrected in carry_edits(old, utterances)
             ],
         )
@@ -135,7 +135,7 @@ def set_notices(db: Database, meeting_id: str, notices: Sequence[str]) -> None:
     update(db, meeting_id, notices=json.dumps(notices, ensure_ascii=False))
 
 
-def _packed(utterance: Utterance) -> str:
+def packed_words(utterance: Utterance) -> str:
     rows = [list(vars(word).values()) for word in utterance.words]
     return json.dumps(rows, ensure_ascii=False, separators=(",", ":"))
 

@@ -11,7 +11,7 @@ from tests.footage import frame_times, write_tones, write_video
 
 CUES = (
     "WEBVTT\n\n00:00.000 --> 00:01.200\nbefore\n\n00:01.200 --> 00:02.000\ninside\n\n"
-    "00:02.000 --> 00:03.000\nacross\n\n00:03.000 --> 00:04.000\nafter\n"
+    "00:02.000 --> 00:03.000\nacross ahead\n\n00:03.000 --> 00:04.000\nafter\n"
 )
 
 
@@ -55,7 +55,11 @@ def test_the_stretch_leaves_every_file_and_the_rest_stays_in_place(folder):
         assert filmed(folder) == [*range(12), *range(25, 50)]
         assert (folder / "imu-0.csv").read_text() == "time_s,gx\n1.1,0\n2.5,0\n"
         for name in (TRANSCRIPT, CHECKPOINT):
-            assert [cue.text for cue in Transcript.load(folder / name).utterances] == ["before", "after"]
+            assert [cue.text for cue in Transcript.load(folder / name).utterances] == [
+                "before",
+                "…ahead",
+                "after",
+            ]
         assert Recording.load(folder).gaps == [Gap(start_s=1.2, end_s=2.5, cause="erased")]
 
 

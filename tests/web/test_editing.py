@@ -76,14 +76,14 @@ def test_a_stretch_is_erased_and_a_meeting_deleted(page, url, library):
     page.locator(".line", has_text="cases arrive").hover()
     page.get_by_role("button", name="Erase", exact=True).click()
     page.get_by_role("textbox", name="To").fill("0:12.5")
-    expect(page.locator("#erase output")).to_contain_text("the 2 utterances")
+    expect(page.locator("#erase del")).to_have_count(2)
     page.get_by_role("button", name="Erase for good").click()
     expect(page.locator(".line")).to_have_count(3)
 
     visit(page, url, meeting_id, "#t=17")
     until(
-        lambda: page.locator("video").evaluate("video => video.currentTime") == pytest.approx(3)
-    )  # From 14 s.
+        lambda: page.locator("video").evaluate("video => video.currentTime") == pytest.approx(1)
+    )  # From 16 s.
     page.get_by_label("Position").fill("10")
     expect(page.locator("video")).to_be_hidden()
 
@@ -91,7 +91,7 @@ def test_a_stretch_is_erased_and_a_meeting_deleted(page, url, library):
     page.get_by_role("button", name="Delete for good").click()
     expect(page.get_by_text("No meetings yet")).to_be_visible()
     assert not list(library.recordings.iterdir())
-    assert {"erase 8.0 to 12.5 s", "delete"} <= {
+    assert {"erase 8.0 to 15.0 s", "delete"} <= {
         each.action for each in access_log.newest_first(library.db, 99)
     }
 

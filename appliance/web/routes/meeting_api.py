@@ -5,15 +5,13 @@ import re
 
 from flask import Blueprint, Response, send_file
 from flask.typing import ResponseReturnValue
-from pydantic import Field, model_validator
+from pydantic import Field
 from werkzeug.exceptions import BadRequest, Conflict, NotFound
 
 from appliance.analysis.participation import participation
-from appliance.errors import MeetingBusyError
 from appliance.exports import FORMATS
 from appliance.signals.marks import load_marks, marks_due
 from appliance.store import edits, interest, meetings
-from appliance.store.database import scrub
 from appliance.web.bodies import MAX_ROWS, Body, Name, Sentence, body
 from appliance.web.routes.room import attach_booking
 from appliance.web.site import site
@@ -33,17 +31,6 @@ class UtteranceChange(Body):
     marked: bool | None = None
     start_s: float | None = None
     """Where the sender believes it starts. `reprocess` numbers the utterances anew."""
-
-
-class Stretch(Body):
-    start_s: float = Field(ge=0)
-    end_s: float
-
-    @model_validator(mode="after")
-    def _forwards(self) -> "Stretch":
-        if self.end_s <= self.start_s:
-            raise ValueError("the stretch must end after it starts")
-        return self
 
 
 class Rating(Body):
@@ -134,28 +121,6 @@ def change_utterance(meeting_id: str, utterance_id: int) -> ResponseReturnValue:
     meeting = library.load(meeting_id)
     changed = next((each for each in meeting.utterances if each.id == utterance_id), None)
     return {"utterance": changed, "summary": meeting.summary, "revision": meeting.revision}
-
-
-@routes.post("/erase")
-def erase(meeting_id: str) -> ResponseReturnValue:
-    from appliance.recording.erase import erase_stretch
-
-    library, asked = site.library, body(Stretch)
-    meetings.info(library.db, meeting_id)
-    with library.claim_from_worker(meeting_id):
-        meeting = meetings.info(library.db, meeting_id)
-        if meeting.status != "ready":
-            raise MeetingBusyError(meeting_id)
-        if asked.start_s >= meeting.duration_s:
-            raise BadRequest("the stretch starts after the meeting's end")
-        end_s = min(asked.end_s, meeting.duration_s + 0.001)  # The stored length is rounded.
-        # The files go first: after a crash the page still shows the text, and so that the job isn't done.
-        erase_stretch(library.folder(meeting_id), asked.start_s, end_s)
-        with library.revising(meeting_id):
-            removed = edits.erase(library.db, meeting_id, asked.start_s, end_s)
-        audit(f"erase {asked.start_s:.1f} to {end_s:.1f} s", meeting_id)
-        scrub(library.db)
-    return {"utterances_removed": removed}
 
 
 @routes.put("/booking")

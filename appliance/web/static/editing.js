@@ -1,13 +1,15 @@
 // Marking, correcting and erasing utterances.
 
 import { call, onSubmit, toast } from "./api.js";
-import { clock, count, exactClock, parseClock } from "./format.js";
+import { setUpErasing } from "./erase.js";
+import { clock } from "./format.js";
 import { speakerOf, textOf } from "./utterances.js";
 
 /** Returns the actions by name. Each takes an utterance. `edited` redraws what depends on the summary. */
 export function setUpEditing(url, utterances, player, edited) {
   const [tools, transcript] = ["tools", "transcript"].map((id) => document.getElementById(id));
-  const [correctForm, eraseForm] = ["correct", "erase"].map((id) => document.getElementById(id).firstElementChild);
+  const correctForm = document.querySelector("#correct form");
+  const openErasing = setUpErasing(url, () => location.reload());
   let hovered;
   let correcting;
   let saving = Promise.resolve();
@@ -49,23 +51,8 @@ export function setUpEditing(url, utterances, player, edited) {
       correctForm.elements.text.value = textOf(utterance);
       open(correctForm);
     },
-    erase(utterance) {
-      eraseForm.elements.from.value = exactClock(utterance?.start ?? player.time);
-      eraseForm.elements.to.value = exactClock(utterance?.end ?? player.time);
-      describeStretch();
-      open(eraseForm);
-    },
+    erase: (utterance) => openErasing(utterance, player.time),
   };
-
-  const stretch = () => ({ start_s: parseClock(eraseForm.elements.from.value), end_s: parseClock(eraseForm.elements.to.value) });
-
-  function describeStretch() {
-    const { start_s, end_s } = stretch();
-    const touched = utterances.between(start_s, end_s).filter((each) => each.start < end_s).length;
-    eraseForm.querySelector("output").value = end_s > start_s
-      ? `${clock(Math.ceil(end_s - start_s))} of recording, and the whole text of the ${count(touched, "utterance")} that it touches.`
-      : "";
-  }
 
   /** One set of buttons serves all lines: it sits on the one under the pointer, or else on the current one. */
   function placeTools() {
@@ -105,11 +92,6 @@ export function setUpEditing(url, utterances, player, edited) {
     const text = correctForm.elements.text.value;
     if (text !== textOf(correcting)) await save(correcting, () => ({ text }));
     correctForm.parentElement.close();
-  });
-  eraseForm.addEventListener("input", describeStretch);
-  onSubmit(eraseForm, async () => {
-    await call("POST", `${url}/erase`, stretch());
-    location.reload();
   });
   return actions;
 }

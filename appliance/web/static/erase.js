@@ -1,0 +1,58 @@
+// The dialog that erases part of a meeting. It can be sent only while it shows exactly what will go.
+
+import { call, onSubmit } from "./api.js";
+import { clock, exactClock, parseClock } from "./format.js";
+
+const COLOURS = 12;
+
+/** Returns the function that opens the dialog, on an utterance or else at a time. */
+export function setUpErasing(url, erased) {
+  const form = document.querySelector("#erase form");
+  const { from, to } = form.elements;
+  const [output, list, problem, submit] = ["output", ".going", ".problem", ".danger"].map((part) => form.querySelector(part));
+  let asked;
+
+  async function preview(part) {
+    const request = (asked = { ...part });
+    submit.disabled = true;
+    for (const place of [output, list, problem]) place.replaceChildren();
+    if (!("utterance" in part || part.end_s > part.start_s)) return;
+    const answer = await call("POST", `${url}/erase/preview`, part).catch((error) => error);
+    if (asked !== request) return;
+    if (answer instanceof Error) return problem.append(answer.message);
+    request.revision = answer.revision;
+    const words = answer.utterances.length ? "So do the words that are struck through:" : "No words were said then.";
+    output.value = `All sound and video from ${exactClock(answer.start_s)} to ${exactClock(answer.end_s)} goes. ${words}`;
+    list.replaceChildren(...answer.utterances.map(line));
+    submit.disabled = false;
+  }
+
+  form.addEventListener("input", () => preview({ start_s: parseClock(from.value), end_s: parseClock(to.value) }));
+  onSubmit(form, async () => {
+    const { revision, ...part } = asked;
+    try {
+      await call("POST", `${url}/erase`, { ...part, revision });
+    } catch (error) {
+      await preview(part);
+      throw error;
+    }
+    form.parentElement.close();
+    await erased();
+  });
+
+  return (utterance, time) => {
+    from.value = exactClock(utterance?.start ?? time);
+    to.value = exactClock(utterance?.end ?? time);
+    form.parentElement.showModal();
+    preview(utterance ? { utterance: utterance.id } : {});
+  };
+}
+
+function line({ seat, speaker, start_s, parts }) {
+  const element = (tag, textContent) => Object.assign(document.createElement(tag), { textContent });
+  const text = Object.assign(element("span"), { dir: "auto" });
+  text.append(element("b", speaker), " ", ...parts.map(([words, goes]) => (goes ? element("del", words) : words)));
+  const item = Object.assign(element("li"), { className: `quote c${seat % COLOURS}` });
+  item.append(element("time", clock(start_s)), text);
+  return item;
+}
