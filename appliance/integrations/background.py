@@ -1,4 +1,4 @@
-"""What the long-running parts share: threads that stop together, and patience with a failing server."""
+"""What the long-running parts share: threads that stop together, and retries with growing pauses."""
 
 import logging
 import threading

@@ -28,44 +28,44 @@ def deliver_pending(library: Library) -> None:
         return
     # An id of its own, or the broker would disconnect the service that may be running beside it.
     client_id = f"roombox-{library.config.room.id}-{secrets.token_hex(4)}"
-    courier = Courier(library)
+    sender = OutboxSender(library)
     for attempts_left in reversed(range(BRIEF_ATTEMPTS)):
         try:
             with Connection(settings, client_id, timeout_s=BRIEF_TIMEOUT_S) as connection:
-                list(courier.deliver(connection))
+                list(sender.deliver(connection))
             return
         except RoomboxError as error:
             if not (attempts_left and isinstance(error, ConnectionLostError)):
-                courier.could_not_connect(error)
+                sender.could_not_connect(error)
                 log.warning("%s; %d message(s) wait in the outbox", error, len(outbox.pending(library.db)))
                 return
 
 
-class Courier:
+class OutboxSender:
     """Empties the outbox into a connection. A refusal holds up that meeting's messages only."""
 
     def __init__(self, library: Library) -> None:
         self._library = library
         self._retry_at: dict[int, float] = {}
-        self._hung_up_on: int | None = None
+        self._disconnected_by: int | None = None
 
     def deliver(self, connection: Connection) -> Iterator[Entry]:
         """Send what waits, yielding each accepted entry so that the caller can do other work between."""
-        db, held_up = self._library.db, set()
+        db, blocked = self._library.db, set()
         for entry in outbox.pending(db):
-            if entry.meeting_id in held_up or time.monotonic() < self._retry_at.get(entry.id, 0):
-                held_up.add(entry.meeting_id)
+            if entry.meeting_id in blocked or time.monotonic() < self._retry_at.get(entry.id, 0):
+                blocked.add(entry.meeting_id)
             elif message := self._compose(entry):
                 try:
                     connection.publish(message.room_id, message)
                 except RefusedError as error:
                     self._refused(entry, str(error))
-                    held_up.add(entry.meeting_id)
+                    blocked.add(entry.meeting_id)
                 except ConnectionLostError:
-                    # Some brokers refuse by hanging up. Without this, the message would block all others.
-                    if entry.id == self._hung_up_on:
-                        self._refused(entry, "the broker hangs up on this message; check its size limit")
-                    self._hung_up_on = entry.id
+                    # Some brokers refuse by disconnecting. Without this, the message would block all others.
+                    if entry.id == self._disconnected_by:
+                        self._refused(entry, "the broker disconnects at this message; check its size limit")
+                    self._disconnected_by = entry.id
                     raise
                 else:
                     outbox.mark_sent(db, entry)

@@ -6,22 +6,25 @@ import threading
 import time
 from collections import deque
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import partial
 
 from paho.mqtt.client import MQTTMessage
 from pydantic import ValidationError
 
 from appliance.config.integrations import MqttSettings
+from appliance.errors import MeetingBusyError, NoSuchMeetingError
 from appliance.integrations import home_assistant
 from appliance.integrations.background import Background
 from appliance.integrations.commands import Commands
-from appliance.integrations.delivery import Courier
+from appliance.integrations.delivery import OutboxSender
 from appliance.integrations.messages import (
     Availability,
     Command,
     Health,
     Message,
+    Receipt,
+    Report,
     Resend,
     Sensor,
     State,
@@ -30,28 +33,27 @@ from appliance.integrations.messages import (
 from appliance.integrations.mqtt import BrokerError, Connection, RefusedError
 from appliance.library import Library
 from appliance.room import Room, RoomStatus
-from appliance.store import outbox
+from appliance.store import jobs, outbox, reports
 
 log = logging.getLogger(__name__)
 
 POLL_S = 0.5
 # At the end, a backlog gets this long. The rest waits in the outbox.
-FAREWELL_S = 2
-OFFLINE = Availability(status="offline")
+SHUTDOWN_S = 2
 
 
 class MqttLink(Background):
-    """Publishes the room's state and the outbox, and takes commands. Without [mqtt] it does nothing."""
+    """Publishes the room's state and the outbox, and takes commands and reports. Without [mqtt] it does nothing."""
 
     def __init__(self, library: Library, room: Room | None) -> None:
         super().__init__()
         self._library, self._room = library, room
         self._room_id = library.config.room.id
-        self._courier = Courier(library)
+        self._sender = OutboxSender(library)
         settings = library.config.mqtt
         self._commands = Commands(room) if room and settings and settings.commands else None
         self._recording, self._watching = RoomStatus(), threading.Lock()
-        self._leave_at = math.inf
+        self._shutdown_at = math.inf
         self._published: dict[str, Message] = {}
 
     def __enter__(self) -> "MqttLink":
@@ -66,7 +68,7 @@ class MqttLink(Background):
             if self._library.config.mqtt:
                 self._queue_events()
         finally:
-            self._leave_at = time.monotonic() + FAREWELL_S
+            self._shutdown_at = time.monotonic() + SHUTDOWN_S
             super().__exit__(*details)
 
     def _status(self) -> RoomStatus:
@@ -89,14 +91,24 @@ class MqttLink(Background):
                 outbox.recording_changed(db, new, "paused" if now.state == "paused" else "resumed")
             self._recording = now
 
+    def _stop_interrupted_recordings(self) -> None:
+        """Queue the `stopped` event that a crash left out. A recording in progress can't be claimed."""
+        db = self._library.db
+        for meeting_id in set(outbox.open_recordings(db)) - {self._recording.meeting_id}:
+            with suppress(MeetingBusyError, NoSuchMeetingError):
+                if jobs.is_recording(db, meeting_id):
+                    with self._library.claim_stored(meeting_id):
+                        pass
+                outbox.recording_changed(db, meeting_id, "stopped")
+
     def _connect(self, settings: MqttSettings, working: Callable[[], None]) -> None:
         arrived: deque[MQTTMessage] = deque(maxlen=100)
-        will = (self._room_id, OFFLINE)
+        will = (self._room_id, Availability(status="offline", unexpected=True))
         try:
             with Connection(
                 settings, f"roombox-{self._room_id}", on_message=arrived.append, will=will
             ) as broker:
-                self._greet(broker, settings)
+                self._start_session(broker, settings)
                 working()
                 while not self.stopping.is_set():
                     if not arrived:
@@ -105,15 +117,16 @@ class MqttLink(Background):
                         self._handle(broker, arrived.popleft())
                     self._publish_changes(broker)
                 self._publish_changes(broker)
-                self._publish(broker, OFFLINE)
+                self._publish(broker, Availability(status="offline"))
         except BrokerError as error:
-            self._courier.could_not_connect(error)
+            self._sender.could_not_connect(error)
             raise
 
-    def _greet(self, broker: Connection, settings: MqttSettings) -> None:
+    def _start_session(self, broker: Connection, settings: MqttSettings) -> None:
         self._published.clear()
-        with _refusal_logged():
-            broker.subscribe(topic(self._room_id, Resend.topic_name))
+        for kind in (Resend, Report):
+            with _refusal_logged():
+                broker.subscribe(topic(self._room_id, kind.topic_name))
         if self._commands:
             with _refusal_logged():
                 broker.subscribe(topic(self._room_id, Command.topic_name))
@@ -139,14 +152,29 @@ class MqttLink(Background):
                 self._publish(broker, self._commands.handle(bytes(message.payload), retained=message.retain))
         elif not message.retain:
             try:
-                self._courier.resend(Resend.model_validate_json(message.payload))
+                if message.topic == topic(self._room_id, Report.topic_name):
+                    self._store_report(broker, Report.model_validate_json(message.payload))
+                else:
+                    self._sender.resend(Resend.model_validate_json(message.payload))
             except ValidationError:
                 log.warning("ignored a malformed message on %s", message.topic)
 
+    def _store_report(self, broker: Connection, report: Report) -> None:
+        stored = reports.BridgeReport(
+            bridge_id=report.bridge_id,
+            revision=report.revision,
+            confirmed=report.confirmed,
+            destinations=report.destinations,
+            mail_rules=report.mail_rules,
+        )
+        reports.save(self._library.db, report.meeting_id, stored)
+        self._publish(broker, Receipt.model_validate(report, from_attributes=True))
+
     def _publish_changes(self, broker: Connection) -> None:
+        self._stop_interrupted_recordings()
         self._publish_status(broker)
-        for _ in self._courier.deliver(broker):
-            if time.monotonic() > self._leave_at:
+        for _ in self._sender.deliver(broker):
+            if time.monotonic() > self._shutdown_at:
                 return
             self._publish_status(broker)
 

@@ -14,12 +14,15 @@ from appliance.analysis.minutes import Minutes
 from appliance.config.integrations import Name
 from appliance.room import Booking
 from appliance.store.outbox import RecordingKind
+from appliance.store.reports import MailRules, Result
 
 MAX_MESSAGE_BYTES = 4_000_000
 # How far back a bridge may ask for messages that the broker accepted and then lost.
 RESEND_WINDOW_S = 14 * 24 * 3600
 
 Action = Literal["start", "pause", "resume", "stop"]
+MessageId = Annotated[str, Field(pattern=r"^[A-Za-z0-9_.:-]{1,200}$")]
+Count = Annotated[int, Field(ge=0, lt=2**53)]
 
 
 def topic(room_id: str, name: str) -> str:
@@ -47,6 +50,7 @@ class Availability(Message):
     retained = True
 
     status: Literal["online", "offline"]
+    unexpected: bool = Field(default=False, description="The box went offline without saying so.")
 
 
 class State(Message):
@@ -65,6 +69,7 @@ class Sensor(BaseModel):
     kind: Literal["microphone", "camera", "imu"]
     seat: int | None
     problem: str | None
+    checked: bool
 
 
 class Health(Message):
@@ -79,10 +84,10 @@ class Health(Message):
 
 
 class MeetingMessage(Message):
-    message_id: Annotated[str, Field(pattern=r"^[A-Za-z0-9_.:-]{1,200}$")]
+    message_id: MessageId
     room_id: Name
     meeting_id: Name
-    revision: int = Field(ge=0, lt=2**53)
+    revision: Count
     at: AwareDatetime
 
 
@@ -136,8 +141,33 @@ class Resend(Message):
     held: list[str]
 
 
-FROM_BOX = (Availability, State, Health, Event, Summary, Reply)
-TO_BOX = (Command, Resend)
+class Report(Message):
+    """To the box: where a meeting's newest message stands at each destination of one bridge."""
+
+    topic_name = "report"
+
+    bridge_id: Name
+    meeting_id: Name
+    number: Count
+    message_id: MessageId
+    revision: Count
+    confirmed: bool
+    destinations: list[Result]
+    mail_rules: MailRules | None
+
+
+class Receipt(Message):
+    """The box has stored this report, so the bridge need not send it again."""
+
+    topic_name = "receipt"
+
+    bridge_id: Name
+    meeting_id: Name
+    number: Count
+
+
+FROM_BOX = (Availability, State, Health, Event, Summary, Reply, Receipt)
+TO_BOX = (Command, Resend, Report)
 
 
 def json_schema() -> dict[str, Any]:

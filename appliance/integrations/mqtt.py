@@ -86,7 +86,7 @@ class Connection:
         self._settings, self._persistent, self._timeout_s = settings, persistent, timeout_s
         self._max_packet_bytes = MAX_MESSAGE_BYTES
         self._answers: dict[int, ReasonCode] = {}
-        self._farewell: ReasonCode | None = None
+        self._disconnect_reason: ReasonCode | None = None
         self._client = client = make_client(settings, client_id)
         client.connect_timeout = timeout_s
         client.on_connect = self._connected
@@ -129,7 +129,9 @@ class Connection:
         return self
 
     def __exit__(self, error_type: type[BaseException] | None, *_: object) -> None:
-        if error_type is None:  # After a failure the will is wanted, and an orderly goodbye would cancel it.
+        if (
+            error_type is None
+        ):  # After a failure the will is wanted, and an orderly disconnect would cancel it.
             self._client.disconnect()
         self._drop()
 
@@ -156,10 +158,10 @@ class Connection:
 
     def listen(self, seconds: float) -> None:
         """Handle what arrives. Returns when something has, or after `seconds`."""
-        if not self._turn(seconds):
+        if not self._poll(seconds):
             raise self._lost()
 
-    def _turn(self, seconds: float) -> bool:
+    def _poll(self, seconds: float) -> bool:
         return (
             self._client.socket() is not None and self._client.loop(seconds) == MQTTErrorCode.MQTT_ERR_SUCCESS
         )
@@ -170,7 +172,7 @@ class Connection:
         while number not in self._answers:
             if time.monotonic() > deadline:
                 raise self._failure(f"gave no answer in {self._timeout_s} s")
-            if not self._turn(0.5) and number not in self._answers:
+            if not self._poll(0.5) and number not in self._answers:
                 raise self._lost()
         return self._answers.pop(number)
 
@@ -180,10 +182,10 @@ class Connection:
 
     def _disconnected(self, flags: Any, reason: ReasonCode) -> None:
         if flags.is_disconnect_packet_from_server:
-            self._farewell = reason
+            self._disconnect_reason = reason
 
     def _lost(self) -> BrokerError:
-        reason = f": {self._farewell}" if self._farewell else ""
+        reason = f": {self._disconnect_reason}" if self._disconnect_reason else ""
         return ConnectionLostError(f"the broker at {self._settings.host} closed the connection{reason}")
 
     def _failure(self, what: str) -> BrokerError:

@@ -1,13 +1,15 @@
 """The bridge's queue: the newest message about each meeting, and which destinations still need it."""
 
+import json
 import time
 from collections.abc import Iterable
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from typing import Any, NamedTuple
 
 from sqlite_utils import Database
 
 from appliance.store.database import transaction
+from appliance.store.reports import Recipient, Result, ResultState
 
 
 class Occurrence(NamedTuple):
@@ -23,7 +25,32 @@ class Arrival:
     message_id: str
     revision: int
     confirmed: bool
+    withdrawal: bool
     payload: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class MailRecord(Recipient):
+    """A recipient, with what only the bridge needs to know."""
+
+    digest: str | None = None
+    """Of the minutes that the recipient got."""
+    refused_message: str | None = None
+    """The id of the message whose mail the server refused for good."""
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """How an attempt at a destination ended. With the state `waiting` it is tried again."""
+
+    state: ResultState
+    problem: str | None = None
+    """It goes into reports, so it holds no meeting content and no secret."""
+    location: str | None = None
+    recipients: list[MailRecord] | None = None
+    """None leaves the stored ones as they are."""
+    wait_s: float | None = None
+    """For a wait that is planned, and no failure."""
 
 
 @dataclass(frozen=True)
@@ -35,9 +62,14 @@ class Job:
     due_at: float
     failures: int
     had_minutes: bool
-    """This destination has been given an earlier revision of the minutes."""
+    """This destination has been given an earlier revision of the minutes, and may still hold it."""
     occurrences: list[Occurrence]
     """Every booking that the meeting has had."""
+    published_at: float | None = None
+    """When the meeting's minutes first arrived, or first since a withdrawal."""
+    location: str | None = None
+    """From the last outcome that named one."""
+    recipients: list[MailRecord] = field(default_factory=list)
 
 
 def receive(
@@ -66,51 +98,74 @@ def receive(
                 [(inbox_id, name) for name in destinations],
             )
             db.execute(
-                "UPDATE deliveries SET due_at = ?, failures = 0, error = NULL WHERE inbox_id = ?",
+                "UPDATE deliveries SET due_at = ?, failures = 0, error = NULL, state = NULL WHERE inbox_id = ?",
                 [now, inbox_id],
+            )
+            db.execute(
+                """UPDATE inbox SET published_at = iif(?, NULL, coalesce(published_at, ?)),
+                   report_number = report_number + 1 WHERE id = ?""",
+                [arrival.withdrawal, now, inbox_id],
             )
     return bool(stored)
 
 
 def next_job(db: Database, destination: str) -> Job | None:
     """The job that is due first, which may not be due yet."""
-    for inbox_id, message_id, payload, due_at, failures, had_minutes in db.execute(
-        """SELECT id, message_id, payload, due_at, failures, had_minutes
-           FROM deliveries JOIN inbox ON id = inbox_id
-           WHERE destination = ? AND due_at IS NOT NULL ORDER BY due_at LIMIT 1""",
-        [destination],
-    ).fetchall():
-        rows = db.execute("SELECT uid, recurrence_id FROM inbox_occurrences WHERE inbox_id = ?", [inbox_id])
-        occurrences = [Occurrence(*row) for row in rows]
-        return Job(
-            inbox_id, destination, message_id, payload, due_at, failures, bool(had_minutes), occurrences
+    for row in list(
+        db.query(
+            """SELECT inbox_id, destination, message_id, payload, due_at, failures, had_minutes,
+                      published_at, location, recipients
+               FROM deliveries JOIN inbox ON id = inbox_id
+               WHERE destination = ? AND due_at IS NOT NULL ORDER BY due_at LIMIT 1""",
+            [destination],
         )
+    ):
+        booked = db.execute(
+            "SELECT uid, recurrence_id FROM inbox_occurrences WHERE inbox_id = ?", [row["inbox_id"]]
+        )
+        row["had_minutes"], row["recipients"] = bool(row["had_minutes"]), _mail_records(row["recipients"])
+        return Job(**row, occurrences=[Occurrence(*each) for each in booked])
     return None
 
 
-def settle(
-    db: Database,
-    job: Job,
-    *,
-    gave_minutes: bool = False,
-    error: str | None = None,
-    retry_at: float | None = None,
-) -> None:
+def settle(db: Database, job: Job, outcome: Outcome, retry_at: float | None = None) -> None:
     """Record an attempt. If a newer message has arrived meanwhile, that one stays due."""
-    which = [job.inbox_id, job.destination]
+    recipients = job.recipients if outcome.recipients is None else outcome.recipients
+    failed = outcome.problem is not None and outcome.wait_s is None
+    values = {
+        "id": job.inbox_id,
+        "destination": job.destination,
+        "message_id": job.message_id,
+        "state": outcome.state,
+        "error": outcome.problem,
+        "location": outcome.location,
+        "recipients": json.dumps([asdict(each) for each in recipients]),
+        "had_minutes": outcome.state != "removed" and (job.had_minutes or outcome.state == "delivered"),
+        "failures": job.failures + 1 if failed else 0,
+        "due_at": retry_at,
+    }
+    this_job = "inbox_id = :id AND destination = :destination"
     with transaction(db):
-        if gave_minutes:
-            db.execute("UPDATE deliveries SET had_minutes = 1 WHERE inbox_id = ? AND destination = ?", which)
         db.execute(
-            """UPDATE deliveries SET due_at = ?, error = ?, failures = ?
-               WHERE inbox_id = ? AND destination = ?
-               AND (SELECT message_id FROM inbox WHERE id = inbox_id) = ?""",
-            [retry_at, error, job.failures + 1 if error else 0, *which, job.message_id],
+            f"""UPDATE inbox SET report_number = report_number + 1 WHERE id = :id AND EXISTS (
+                    SELECT 1 FROM deliveries WHERE {this_job}
+                    AND (state, error, recipients) IS NOT (:state, :error, :recipients))""",
+            values,
         )
         db.execute(
-            """UPDATE inbox SET payload = NULL WHERE id = ?
+            f"""UPDATE deliveries SET had_minutes = :had_minutes, recipients = :recipients,
+                location = coalesce(:location, location) WHERE {this_job}""",
+            values,
+        )
+        db.execute(
+            f"""UPDATE deliveries SET due_at = :due_at, state = :state, error = :error, failures = :failures
+                WHERE {this_job} AND (SELECT message_id FROM inbox WHERE id = inbox_id) = :message_id""",
+            values,
+        )
+        db.execute(
+            """UPDATE inbox SET payload = NULL WHERE id = :id
                AND NOT EXISTS (SELECT 1 FROM deliveries WHERE inbox_id = id AND due_at IS NOT NULL)""",
-            [job.inbox_id],
+            values,
         )
 
 
@@ -119,6 +174,11 @@ def start(db: Database) -> float:
     now = time.time()
     with transaction(db):
         db.execute("UPDATE deliveries SET due_at = ? WHERE due_at > ?", [now, now])
+        # Each room's newest report goes again, as it tells the room whom these settings mail.
+        db.execute(
+            """UPDATE inbox SET report_number = report_number + 1
+               WHERE id IN (SELECT max(id) FROM inbox WHERE report_number > 0 GROUP BY room_id)"""
+        )
         db.execute("INSERT OR IGNORE INTO bridge_start VALUES (1, ?)", [now])
         return db.execute("SELECT started_at FROM bridge_start").fetchone()[0]
 
@@ -137,3 +197,54 @@ def undelivered(db: Database) -> list[dict[str, Any]]:
                WHERE due_at IS NOT NULL OR error IS NOT NULL ORDER BY received_at, destination"""
         )
     )
+
+
+def without_receipt(db: Database, most_a_room: int) -> list[dict[str, Any]]:
+    """Each room's newest meetings whose report its box has not acknowledged, oldest first."""
+    return list(
+        db.query(
+            """SELECT id, room_id, meeting_id, message_id, revision, confirmed, report_number FROM (
+                   SELECT id, room_id, meeting_id, message_id, revision, confirmed, report_number, received_at,
+                          row_number() OVER (PARTITION BY room_id ORDER BY received_at DESC) AS place
+                   FROM inbox WHERE report_number > receipt_number
+               ) WHERE place <= ? ORDER BY received_at""",
+            [most_a_room],
+        )
+    )
+
+
+def results(db: Database, inbox_id: int) -> list[Result]:
+    rows = db.execute(
+        """SELECT destination, state, error, recipients FROM deliveries
+           WHERE inbox_id = ? AND (state IS NOT NULL OR due_at IS NOT NULL) ORDER BY destination""",
+        [inbox_id],
+    )
+    return [
+        Result(
+            destination=destination,
+            state=state or "waiting",
+            problem=error,
+            recipients=[
+                Recipient(
+                    address=each.address,
+                    state=each.state,
+                    problem=each.problem,
+                    got=each.got,
+                    current=each.current if state else None,
+                )
+                for each in _mail_records(recipients)
+            ],
+        )
+        for destination, state, error, recipients in rows
+    ]
+
+
+def record_receipt(db: Database, room_id: str, meeting_id: str, number: int) -> None:
+    db.execute(
+        "UPDATE inbox SET receipt_number = ? WHERE room_id = ? AND meeting_id = ? AND report_number = ?",
+        [number, room_id, meeting_id, number],
+    )
+
+
+def _mail_records(stored: str) -> list[MailRecord]:
+    return [MailRecord(**each) for each in json.loads(stored)]

@@ -2,15 +2,16 @@
 
 import time
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal, get_args
 
 from sqlite_utils import Database
 
 from appliance.errors import RoomboxError
 from appliance.meeting import MeetingInfo
-from appliance.store import meetings
+from appliance.store import meetings, reports
 from appliance.store.database import transaction
+from appliance.store.destinations import DestinationStatus, statuses
 
 RecordingKind = Literal["started", "paused", "resumed", "stopped"]
 # Each of these says what subscribers should now hold of a meeting, so it replaces the one before.
@@ -35,15 +36,19 @@ class DeliveryState:
     """Where the newest message about a meeting's minutes stands."""
 
     state: Literal["waiting", "sent", "refused"]
+    """`sent` says only that the broker took it."""
     refusal: str | None = None
     withdrawal: bool = False
-    """The message takes the minutes back, because the meeting became private."""
+    """The message takes the minutes back, because the meeting became private or is held."""
     confirmed: bool = False
     """Someone confirmed the minutes as they are now. An edit undoes that."""
+    destinations: list[DestinationStatus] = field(default_factory=list)
+    """Empty until a bridge has reported on the meeting."""
 
 
 def meeting_revised(db: Database, meeting: MeetingInfo, *, publishing: bool) -> None:
     """`publishing` is whether the room file names a broker. What was once queued is kept current anyway."""
+    recording_changed(db, meeting.id, "stopped")  # After a crash this is still due, and it goes first.
     last = _newest(db, meeting.id)
     if meeting.publishable and (publishing or last):
         _replace(db, meeting.id, "summary", meeting.revision)
@@ -53,6 +58,7 @@ def meeting_revised(db: Database, meeting: MeetingInfo, *, publishing: bool) -> 
 
 
 def meeting_deleted(db: Database, meeting: MeetingInfo) -> None:
+    recording_changed(db, meeting.id, "stopped")
     if _newest(db, meeting.id):
         _replace(db, meeting.id, "deleted", meeting.revision + 1)
 
@@ -65,11 +71,25 @@ def raise_revisions(db: Database, floor: int) -> None:
 
 
 def recording_changed(db: Database, meeting_id: str, kind: RecordingKind) -> None:
-    db.execute(
-        """INSERT INTO outbox (meeting_id, kind, revision, queued_at)
-           SELECT id, ?, revision, ? FROM meetings WHERE id = ?""",
-        [kind, time.time(), meeting_id],
-    )
+    """Events are queued only from a recording's `started` to its first `stopped`."""
+    with transaction(db):
+        if kind == "started":
+            db.execute(
+                "INSERT OR IGNORE INTO open_recordings SELECT id, revision FROM meetings WHERE id = ?",
+                [meeting_id],
+            )
+        db.execute(
+            """INSERT INTO outbox (meeting_id, kind, revision, queued_at)
+               SELECT meeting_id, ?, revision, ? FROM open_recordings WHERE meeting_id = ?""",
+            [kind, time.time(), meeting_id],
+        )
+        if kind == "stopped":
+            db.execute("DELETE FROM open_recordings WHERE meeting_id = ?", [meeting_id])
+
+
+def open_recordings(db: Database) -> list[str]:
+    """The meetings that have a `started` event and no `stopped`."""
+    return [meeting_id for (meeting_id,) in db.execute("SELECT meeting_id FROM open_recordings")]
 
 
 def confirm_minutes(db: Database, meeting_id: str, revision: int | None = None) -> None:
@@ -87,6 +107,12 @@ def confirm_minutes(db: Database, meeting_id: str, revision: int | None = None) 
         last = _newest(db, meeting_id)
         if not last or last.kind != "confirmed":
             _replace(db, meeting_id, "confirmed", meeting.revision)
+        db.execute("INSERT OR IGNORE INTO confirmations VALUES (?)", [meeting_id])
+
+
+def was_confirmed(db: Database, meeting_id: str) -> bool:
+    """Whether any revision of the minutes has been."""
+    return bool(db.execute("SELECT 1 FROM confirmations WHERE meeting_id = ?", [meeting_id]).fetchall())
 
 
 def delivery_state(db: Database, meeting_id: str) -> DeliveryState | None:
@@ -96,11 +122,14 @@ def delivery_state(db: Database, meeting_id: str) -> DeliveryState | None:
         return None
     # A refused message holds up the meeting's later ones.
     refusal = next((entry.refusal for entry in _of_meeting(db, meeting_id) if entry.refusal), None)
+    withdrawal, confirmed = last.kind == "withdrawn", last.kind == "confirmed"
+    reported = reports.of_meeting(db, meeting_id)
     return DeliveryState(
         state="sent" if last.sent_at else "refused" if refusal else "waiting",
         refusal=None if last.sent_at else refusal,
-        withdrawal=last.kind == "withdrawn",
-        confirmed=last.kind == "confirmed",
+        withdrawal=withdrawal,
+        confirmed=confirmed,
+        destinations=statuses(reported, last.revision, confirmed=confirmed, withdrawal=withdrawal),
     )
 
 

@@ -6,6 +6,7 @@ from appliance.config import Config
 from appliance.integrations import delivery
 from appliance.library import Library
 from tests.brokers import Broker
+from tests.offices import running_office
 from tools.servers.calendars import Radicale
 
 
@@ -32,3 +33,10 @@ def radicale(tmp_path_factory):
 def room_calendar(radicale):
     """The name of a new, empty calendar in `radicale`."""
     return radicale.create(secrets.token_hex(4))
+
+
+@pytest.fixture
+def office(tmp_path, monkeypatch, caplog):
+    monkeypatch.setattr(delivery, "BRIEF_TIMEOUT_S", 30)
+    with running_office(tmp_path, caplog) as running:
+        yield running

@@ -57,5 +57,5 @@ def deletion(meeting_id="m1", revision=9):
     return Event(**_head(meeting_id, revision, "deleted", "room-1"), event="deleted")
 
 
-def job(*uids, had_minutes=False):
-    return Job(1, "test", "id", "", 0, 0, had_minutes, [Occurrence(uid, "") for uid in uids])
+def job(*uids, had_minutes=False, **stored):
+    return Job(1, "test", "id", "", 0, 0, had_minutes, [Occurrence(uid, "") for uid in uids], **stored)

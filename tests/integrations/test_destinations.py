@@ -1,5 +1,6 @@
 """The folder, the webhook and e-mail."""
 
+import shutil
 import ssl
 
 import pytest
@@ -9,7 +10,6 @@ from standardwebhooks import WebhookVerificationError
 
 from appliance.config.integrations import EmailSettings, FolderSettings, WebhookSettings
 from appliance.errors import RoomboxError
-from appliance.integrations.bridge.destination import UndeliverableError
 from appliance.integrations.bridge.folder import Folder
 from appliance.integrations.bridge.mail import Mail
 from appliance.integrations.bridge.webhook import Webhook
@@ -41,6 +41,39 @@ def test_the_folder_holds_one_file_a_meeting_whatever_its_title(tmp_path):
     assert "We launch in March." in (room / "m1 Minutes.md").read_text()
     folder.deliver(deletion(), job())
     assert set(tmp_path.rglob("*")) == others | {room}
+
+
+@pytest.mark.parametrize(
+    ("change", "state", "left"),
+    [
+        (lambda file: None, "removed", 0),
+        (lambda file: file.write_text("Saved by an editor that drops comments"), "removed", 0),
+        (lambda file: file.rename(file.with_name("m1 LAUNCH.md")), "removed", 0),
+        (lambda file: file.rename(file.with_name("Ours.md")), "remains", 1),
+        (lambda file: shutil.copy(file, file.with_name("m1 Launch (copy).md")), "remains", 1),
+        (lambda file: file.rename(file.parents[2] / file.name), "remains", 1),
+    ],
+    ids=["untouched", "edited", "other case", "renamed", "copied", "moved away"],
+)
+def test_a_withdrawal_removes_the_file_or_says_that_it_remains(tmp_path, change, state, left):
+    folder = Folder(FolderSettings(path=tmp_path / "minutes"))
+    written = folder.deliver(summary(), job())
+    change(tmp_path / "minutes/room-1/m1 Launch.md")
+    outcome = folder.deliver(deletion(), job(had_minutes=True, location=written.location))
+    assert (outcome.state, len(list(tmp_path.rglob("*.md")))) == (state, left)
+    assert "Launch" not in f"{written} {outcome}"
+
+
+def test_a_withdrawal_waits_for_an_absent_share_and_finds_an_earlier_folder(tmp_path):
+    share = tmp_path / "share"
+    written = Folder(FolderSettings(path=share)).deliver(summary(), job())
+    stored = job(had_minutes=True, location=written.location)
+    share.rename(tmp_path / "unmounted")
+    with pytest.raises(RoomboxError, match="missing"):
+        Folder(FolderSettings(path=share)).deliver(deletion(), stored)
+    (tmp_path / "unmounted").rename(share)
+    assert Folder(FolderSettings(path=tmp_path / "new")).deliver(deletion(), stored).state == "removed"
+    assert not list(tmp_path.rglob("*.md"))
 
 
 def test_the_webhook_passes_the_reference_verifier_and_follows_no_redirect():
@@ -97,20 +130,31 @@ def test_what_people_said_stays_text_in_mail(mailbox):
     assert "&lt;img src=x&gt; [a](b)" in letter.get_body(["html"]).get_content()
 
 
-def test_a_refused_recipient_is_reported_and_the_others_are_not_mailed_twice(mailbox):
-    with pytest.raises(UndeliverableError, match=r"refused nobody@example\.com"):
-        mail(mailbox, to=["nobody@example.com", "archive@example.com"]).deliver(summary(), job())
-    with pytest.raises(RoomboxError, match="550 No such user"):
-        mail(mailbox, to=["nobody@example.com"]).deliver(summary(), job())
-    assert len(mailbox.letters) == 1
+@pytest.mark.parametrize(
+    ("answer", "state"), [("452 Full", "waiting"), ("421 Closing", "waiting"), ("550 Unknown", "failed")]
+)
+def test_only_a_permanent_refusal_is_given_up(mailbox, answer, state):
+    mailbox.answers["a@example.com"] = answer
+    outcome = mail(mailbox, to=["a@example.com", "b@example.com"]).deliver(summary(), job())
+    assert outcome.state == state and answer in outcome.problem
+    mailed = [address for to, _ in mailbox.letters for address in to]
+    assert [each.address for each in outcome.recipients if each.got] == mailed
+
+
+def test_a_mail_that_an_edit_overtook_is_shown_as_not_sent(mailbox):
+    mailbox.answers["guest@example.com"] = "451 Later"
+    invited = booking(emails=["guest@example.com"])
+    first = mail(mailbox).deliver(summary(booking=invited, confirmed=True), job())
+    edited = summary("We launch in May.", booking=invited, revision=2)
+    (guest,) = mail(mailbox).deliver(edited, job(recipients=first.recipients)).recipients
+    assert (guest.state, guest.got) == ("failed", None) and "changed" in guest.problem
 
 
 @pytest.mark.filterwarnings("ignore:Session.login_data")
 @pytest.mark.parametrize("scheme", ["smtp", "smtps"])
 def test_mail_needs_verified_tls_unless_that_is_turned_off(tmp_path, mailbox, scheme):
     to = {"to": ["archive@example.com"], "starttls": True}
-    with pytest.raises(RoomboxError, match="STARTTLS"):
-        mail(mailbox, **to).deliver(summary(), job())
+    assert "STARTTLS" in mail(mailbox, **to).deliver(summary(), job()).problem
     authority, context = Authority(tmp_path, "ours"), ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
     context.load_cert_chain(authority.issue("localhost"))
     logins = []
@@ -121,7 +165,7 @@ def test_mail_needs_verified_tls_unless_that_is_turned_off(tmp_path, mailbox, sc
     }
     with Mailbox(**options) as guarded:
         settings = to | {"url": f"{scheme}://localhost:{guarded.port}", "username": "me", "password": "pw"}
-        with pytest.raises(RoomboxError, match="certificate"):
-            mail(guarded, **settings).deliver(summary(), job())
+        untrusted = mail(guarded, **settings).deliver(summary(), job())
+        assert untrusted.state == "waiting" and "certificate" in untrusted.problem
         mail(guarded, **settings, ca_file=authority.file).deliver(summary(), job())
     assert (logins, len(guarded.letters), mailbox.letters) == ([(b"me", b"pw")], 1, [])

@@ -186,6 +186,7 @@ def running_rig(folder: Path, broker_settings: str = "") -> Iterator[Rig]:
             [bridge.email]
             url = "smtp://127.0.0.1:{mailbox.port}"
             starttls = false
+            draft_wait_s = 0
             sender = "rooms@example.com"
             to = ["archive@example.com"]
         """)

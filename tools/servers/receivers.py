@@ -20,16 +20,24 @@ Answer = tuple[int, Headers, bytes]
 
 
 class Mailbox:
-    """Keeps each mail with its recipients, and refuses addresses that start with "nobody"."""
+    """Keeps each mail with its recipients, and refuses addresses that start with "nobody".
+
+    `answers` has the reply for any other address that is to be refused, and `asked` every address tried.
+    """
 
     def __init__(self, **options: Any) -> None:
         self.letters: list[tuple[list[str], EmailMessage]] = []
+        self.answers: dict[str, str] = {}
+        self.asked: list[str] = []
         self.port = free_port()
         self._server = Controller(
             self, "127.0.0.1", self.port, server_hostname="localhost", ready_timeout=60, **options
         )
 
     async def handle_RCPT(self, _server: Any, _session: Any, envelope: Envelope, address: str, _: Any) -> str:
+        self.asked.append(address)
+        if answer := self.answers.get(address):
+            return answer
         if address.startswith("nobody"):
             return "550 No such user"
         envelope.rcpt_tos.append(address)

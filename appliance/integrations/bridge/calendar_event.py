@@ -13,13 +13,13 @@ from icalendar import Component
 from appliance.config.integrations import CaldavSettings
 from appliance.errors import RoomboxError
 from appliance.integrations.bridge.destination import UndeliverableError
-from appliance.integrations.bridge.event_text import put_minutes, remove_minutes
+from appliance.integrations.bridge.event_text import has_marker, put_minutes, remove_minutes
 from appliance.integrations.bridge.plain import minutes_text
 from appliance.integrations.calendar.feed import parse_calendar
 from appliance.integrations.calendar.series import values
 from appliance.integrations.http import dav_client, discreet_errors, require_success
 from appliance.integrations.messages import Event, Summary
-from appliance.store.inbox import Job
+from appliance.store.inbox import Job, Outcome
 
 GONE = "the booking is cancelled, or no longer in the room's calendar"
 
@@ -40,7 +40,7 @@ class CalendarEvent:
         self._settings = settings
         self._client = dav_client(settings)
 
-    def deliver(self, message: Summary | Event, job: Job) -> None:
+    def deliver(self, message: Summary | Event, job: Job) -> Outcome:
         name = self._settings.calendars.get(message.room_id, message.room_id)
         calendar = self._client.calendar(url=self._settings.parts.geturl().replace("{room}", name))
         label = f"{message.room_id}/{message.meeting_id}"
@@ -49,16 +49,21 @@ class CalendarEvent:
         if isinstance(message, Summary) and (booking := message.booking):
             changes[booking.uid] = Placement(booking.recurrence_id or "", minutes_text(message.minutes))
         with discreet_errors(self._settings):
-            for uid in sorted(changes, key=lambda uid: changes[uid] is not None):
-                self._rewrite(calendar, uid, label, changes[uid])
+            order = sorted(changes, key=lambda uid: changes[uid] is not None)
+            marked = [self._rewrite(calendar, uid, label, changes[uid]) for uid in order]
+        if isinstance(message, Summary):
+            return Outcome("delivered" if message.booking else "skipped")
+        if any(marked):
+            return Outcome("remains", "someone has edited the minutes in the event, so they are left there")
+        return Outcome("removed" if job.had_minutes else "skipped")
 
-    def _rewrite(self, calendar: Calendar, uid: str, label: str, minutes: Placement | None) -> None:
-        """Leave the meeting's block in one occurrence of the event, or in none."""
+    def _rewrite(self, calendar: Calendar, uid: str, label: str, minutes: Placement | None) -> bool:
+        """Leave the meeting's block in one occurrence, or in none. True if the event then has its marker."""
         found = self._find(calendar, uid)
         if found is None:
             if minutes:
                 raise UndeliverableError(GONE)
-            return
+            return False
         url, etag, event = found
         if any(each.errors for each in event.walk()):
             raise UndeliverableError("the event is malformed, and saving it could damage it")
@@ -78,6 +83,7 @@ class CalendarEvent:
             require_success(self._settings, self._client.put(url, event.to_ical().decode(), headers).status)
         if not placed:
             raise UndeliverableError(GONE)
+        return has_marker(event, label)
 
     def _find(self, calendar: Calendar, uid: str) -> Stored | None:
         # Most clients name an event after its UID, and a search has some servers read the whole calendar.

@@ -4,13 +4,16 @@ from typing import Protocol
 
 from appliance.errors import RoomboxError
 from appliance.integrations.messages import Event, Summary
-from appliance.store.inbox import Job
+from appliance.store.inbox import Job, Outcome
 
 
 class UndeliverableError(RoomboxError):
-    """Trying again would not help. Any other failure is retried."""
+    """Trying again would not help. Any other failure is retried.
+
+    The text of any RoomboxError from a destination is reported, so it holds no meeting content and no secret.
+    """
 
 
 class Destination(Protocol):
-    def deliver(self, message: Summary | Event, job: Job) -> None:
+    def deliver(self, message: Summary | Event, job: Job) -> Outcome:
         """Give it the newest minutes, or with an Event take them back. A crash may repeat the call."""

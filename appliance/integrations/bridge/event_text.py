@@ -16,7 +16,7 @@ def put_minutes(calendar: Component, recurrence_id: str, label: str, text: str) 
         calendar.add_component(event)
     if event is None or series.is_cancelled(event):
         return False
-    first, last = _fences(label)
+    first, last = _markers(label)
     block, written = f"{first}\n{text}\n{last}", str(event.get("DESCRIPTION", ""))
     if found := _block(label).search(written):
         _describe(event, written[: found.start(1)] + block + written[found.end() :])
@@ -37,8 +37,14 @@ def remove_minutes(calendar: Component, label: str, keep: str | None = None) -> 
             # An exception that says nothing would keep later edits of the series from this occurrence.
             others = [each for each in calendar.walk("VEVENT") if each is not event]
             plain = _as_in_series(calendar, others, series.recurrence_id(event))
-            if plain is not None and _substance(plain) == _substance(event):
+            if plain is not None and _content(plain) == _content(event):
                 calendar.subcomponents = [each for each in calendar.subcomponents if each is not event]
+
+
+def has_marker(calendar: Component, label: str) -> bool:
+    """After `remove_minutes`, a marker is left only where someone has deleted its partner."""
+    descriptions = [str(event.get("DESCRIPTION", "")) for event in calendar.walk("VEVENT")]
+    return any(marker in text for marker in _markers(label) for text in descriptions)
 
 
 def _own_event(calendar: Component, recurrence_id: str) -> Component | None:
@@ -68,7 +74,7 @@ def _as_in_series(calendar: Component, events: list[Component], recurrence_id: s
     return next((each for each in expanded if series.recurrence_id(each) == wanted), None)
 
 
-def _substance(event: Component) -> tuple[object, ...]:
+def _content(event: Component) -> tuple[object, ...]:
     bookkeeping = ("DTSTAMP", "LAST-MODIFIED", "SEQUENCE")
     said = {name: value for name, value in event.items() if name not in bookkeeping and value != ""}
     return said, event.subcomponents
@@ -82,11 +88,11 @@ def _describe(event: Component, text: str) -> None:
         event.pop("DESCRIPTION", None)
 
 
-def _fences(label: str) -> tuple[str, str]:
+def _markers(label: str) -> tuple[str, str]:
     return f"--- Roombox minutes {label} ---", f"--- End of Roombox minutes {label} ---"
 
 
 def _block(label: str) -> re.Pattern[str]:
-    """A whole block. Once a person has removed a fence, what is left is their text."""
-    first, last = map(re.escape, _fences(label))
+    """A whole block. Once a person has removed a marker, what is left is their text."""
+    first, last = map(re.escape, _markers(label))
     return re.compile(rf"(?:\n\n)?^({first})(?:(?!^{first}).)*?^{last}", re.MULTILINE | re.DOTALL)

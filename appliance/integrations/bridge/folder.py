@@ -1,37 +1,80 @@
 """A folder of Markdown files: `<room id>/<meeting id> <title>.md`."""
 
+import hashlib
 import re
+import unicodedata
 from pathlib import Path
 
 from appliance.config.integrations import FolderSettings
+from appliance.errors import RoomboxError
 from appliance.exports.markdown import minutes_markdown
 from appliance.files import replacing, sync
 from appliance.integrations.messages import Event, Summary
-from appliance.store.inbox import Job
+from appliance.store.inbox import Job, Outcome
 from appliance.text import one_line
 
 MAX_TITLE_BYTES = 120
 # Such folders are often shared with Windows.
 _NOT_IN_NAMES = re.compile(r'[<>:"/\\|?*]')
+_MARK_START = "<!-- Roombox replaces "
 
 
 class Folder:
     def __init__(self, settings: FolderSettings) -> None:
-        self._root = settings.path.expanduser()
+        self._root = settings.path.expanduser().absolute()
 
-    def deliver(self, message: Summary | Event, job: Job) -> None:
+    def deliver(self, message: Summary | Event, job: Job) -> Outcome:
         folder = self._root / message.room_id
+        if isinstance(message, Event):
+            return _withdraw(folder, message.meeting_id, job)
         folder.mkdir(parents=True, exist_ok=True)
-        current = folder / _file_name(message) if isinstance(message, Summary) else None
+        current = folder / _file_name(message)
         # Earlier files go first: on a share that ignores case, an old name may be the new file.
-        for path in folder.glob(f"*{message.meeting_id} *.md"):
-            if path != current and _is_ours(path, message.meeting_id):
+        for path in _own_files(_folders(folder, job), message.meeting_id, job):
+            if path != current:
                 path.unlink()
-        if current and isinstance(message, Summary):
-            with replacing(current) as draft:
-                draft.write_text(f"{minutes_markdown(message.minutes)}\n{_mark(current)}\n", encoding="utf-8")
-        else:
-            sync(folder)
+        with replacing(current) as draft:
+            text = f"{minutes_markdown(message.minutes)}\n{_mark(current.name)}\n"
+            draft.write_text(text, encoding="utf-8")
+        return Outcome("delivered", location=str(folder / _name_digest(current)))
+
+
+def _withdraw(folder: Path, meeting_id: str, job: Job) -> Outcome:
+    folders = _folders(folder, job)
+    if job.had_minutes and not folders:  # As when a share is not mounted.
+        raise RoomboxError("the room's folder is missing")
+    files = _own_files(folders, meeting_id, job)
+    for path in files:
+        path.unlink()
+        sync(path.parent)
+    mark = f'{_MARK_START}"{meeting_id} '.encode()
+    if any(path.is_file() and mark in path.read_bytes() for each in folders for path in each.rglob("*.md")):
+        return Outcome("remains", "a copy or a renamed file is still in the folder")
+    if job.had_minutes and not files:
+        return Outcome("remains", "the file is not where it was written; it may have been moved")
+    return Outcome("removed" if files else "skipped")
+
+
+def _folders(folder: Path, job: Job) -> list[Path]:
+    """The room's folder, and the one that was written to if the settings have changed since."""
+    named = {folder, Path(job.location).parent if job.location else folder}
+    return [each for each in named if each.is_dir()]
+
+
+def _own_files(folders: list[Path], meeting_id: str, job: Job) -> list[Path]:
+    """The file last written, one that names itself, and what a crash left. A person's copy is none of these."""
+    written = Path(job.location).name if job.location else None
+    return [
+        path
+        for folder in folders
+        for path in folder.iterdir()  # Unlike glob, it fails for a folder that can't be read.
+        if re.match(rf"\.[0-9a-f]+\.{re.escape(meeting_id)} .*\.md$", path.name)
+        or (
+            path.name.startswith(f"{meeting_id} ")
+            and path.is_file()
+            and (_name_digest(path) == written or _mark(path.name).encode() in path.read_bytes())
+        )
+    ]
 
 
 def _file_name(summary: Summary) -> str:
@@ -40,12 +83,10 @@ def _file_name(summary: Summary) -> str:
     return f"{summary.meeting_id} {title or 'Minutes'}.md"
 
 
-def _mark(path: Path) -> str:
-    return f'<!-- Roombox replaces "{path.name}" with each revision. Write in a copy. -->'
+def _name_digest(path: Path) -> str:
+    """It stands for the name, which holds the title. Some shares change a name's case or Unicode form."""
+    return hashlib.sha256(unicodedata.normalize("NFC", path.name).casefold().encode()).hexdigest()
 
 
-def _is_ours(path: Path, meeting_id: str) -> bool:
-    """A draft that a crash left, or a file that names itself, which a person's copy or notes don't."""
-    if re.match(rf"\.[0-9a-f]+\.{re.escape(meeting_id)} ", path.name):
-        return True
-    return path.name.startswith(f"{meeting_id} ") and _mark(path).encode() in path.read_bytes()
+def _mark(name: str) -> str:
+    return f'{_MARK_START}"{name}" with each revision. Write in a copy. -->'

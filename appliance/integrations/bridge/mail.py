@@ -1,98 +1,127 @@
-"""E-mail over SMTP. Mail can't be taken back, so attendees get only minutes that a person has confirmed."""
+"""E-mail. It can't be taken back, so attendees get only minutes that a person has confirmed, and only once."""
 
 import hashlib
-import re
-import smtplib
-import socket
-from contextlib import closing, suppress
+from dataclasses import replace
 from email.message import EmailMessage
 from email.policy import SMTP
 from email.utils import formatdate
 
 from markdown_it import MarkdownIt
 
-from appliance.config.integrations import MAILBOX, EmailSettings
-from appliance.errors import RoomboxError
+from appliance.config.integrations import EmailSettings
 from appliance.exports.markdown import minutes_markdown
-from appliance.integrations.bridge.destination import UndeliverableError
 from appliance.integrations.bridge.plain import minutes_text
+from appliance.integrations.bridge.smtp import MailServer, Refusal
 from appliance.integrations.messages import Event, Summary
-from appliance.integrations.tls import tls_context
-from appliance.store.inbox import Job
+from appliance.store.inbox import Job, MailRecord, Outcome
+from appliance.store.reports import MailRules, ResultState
 from appliance.text import one_line
 
-TIMEOUT_S = 30
+REPLACES = "These minutes replace the version that you were sent earlier."
+SUPERSEDED = "the minutes changed before the mail could go"
+
+
+def mail_rules(settings: EmailSettings) -> MailRules:
+    return MailRules(to=settings.to, attendees=settings.attendees, domains=settings.domains)
 
 
 class Mail:
     def __init__(self, settings: EmailSettings) -> None:
-        self._settings = settings
-        self._tls = tls_context(settings.ca_file)
+        self._sender, self._rules = settings.sender, mail_rules(settings)
+        self._server = MailServer(settings)
         self._markdown = MarkdownIt("commonmark", {"html": False})
 
-    def deliver(self, message: Summary | Event, job: Job) -> None:
-        if not isinstance(message, Summary) or not (recipients := self._recipients(message, job)):
-            return
-        try:
-            refused = self._send(self._letter(message, recipients), recipients)
-        except smtplib.SMTPRecipientsRefused as error:
-            answers = {f"{code} {text.decode(errors='replace')}" for code, text in error.recipients.values()}
-            raise RoomboxError(
-                f"{self._settings.host} refused every recipient: {'; '.join(answers)}"
-            ) from None
-        except OSError as error:
-            raise RoomboxError(f"{self._settings.host}: {error}") from None
-        if refused:  # A second try would mail the others again.
-            raise UndeliverableError(f"sent, but {self._settings.host} refused {', '.join(refused)}")
+    def deliver(self, message: Summary | Event, job: Job) -> Outcome:
+        if isinstance(message, Event):
+            mailed = [replace(each, state="sent", problem=None) for each in job.recipients if each.got]
+            state: ResultState = "remains" if mailed or job.had_minutes else "skipped"
+            return Outcome(state, recipients=[] if message.event == "deleted" else mailed)
+        due, records = self.due(message, job), []
+        for replacing in (True, False):
+            if group := [each for each in due if (each.got == "confirmed") == replacing]:
+                mail = self._compose(message, replacing)
+                refusals = self._server.send(mail, [each.address for each in group])
+                records += [_after_attempt(each, message, refusals.get(each.address)) for each in group]
+        return self._outcome(message, job, records)
 
-    def _recipients(self, summary: Summary, job: Job) -> list[str]:
-        if not summary.confirmed:
-            return [] if job.had_minutes else list(self._settings.to)  # Not once for every corrected word.
-        invited = summary.booking.attendees if summary.booking and self._settings.attendees else []
-        domains = {domain.lower().removeprefix("@") for domain in self._settings.domains}
-        allowed = [
-            person.email
-            for person in invited
-            if person.email
-            and re.fullmatch(MAILBOX, person.email)
-            and (not domains or person.email.partition("@")[2].lower() in domains)
+    def postpone(self, summary: Summary, job: Job, reason: str, wait_s: float) -> Outcome:
+        waiting = [replace(each, state="waiting", problem=reason) for each in self.due(summary, job)]
+        return replace(self._outcome(summary, job, waiting), wait_s=wait_s)
+
+    def due(self, summary: Summary, job: Job) -> list[MailRecord]:
+        """Who still has to be mailed. A draft goes once, not again for every corrected word."""
+        known = {each.address.lower(): each for each in job.recipients}
+        wanted = [
+            known.get(address.lower()) or MailRecord(address=address, state="waiting")
+            for address in self._addresses(summary)
         ]
-        return list({address.lower(): address for address in (*allowed, *self._settings.to)}.values())
+        if summary.confirmed:
+            latest = ("confirmed", _digest(summary))
+            return [
+                each
+                for each in wanted
+                if (each.got, each.digest) != latest and each.refused_message != summary.message_id
+            ]
+        if job.had_minutes and not known:  # The draft went before recipients were recorded.
+            return []
+        return [each for each in wanted if not each.got and not each.refused_message]
 
-    def _letter(self, summary: Summary, recipients: list[str]) -> EmailMessage:
-        minutes, sender = summary.minutes, self._settings.sender
+    def _addresses(self, summary: Summary) -> list[str]:
+        return self._rules.on_confirmation(
+            summary.booking.attendees if summary.confirmed and summary.booking else []
+        )
+
+    def _outcome(self, summary: Summary, job: Job, attempted: list[MailRecord]) -> Outcome:
+        digest, wanted = _digest(summary), {address.lower() for address in self._addresses(summary)}
+        records = {}
+        for each in job.recipients:
+            if each.state != "sent" and (each.got, each.digest) == ("confirmed", digest):
+                each = replace(each, state="sent", problem=None)
+            elif each.state == "waiting":
+                each = replace(each, state="failed", problem=SUPERSEDED)
+            if each.got or not summary.confirmed or each.address.lower() in wanted:
+                records[each.address.lower()] = each
+        records |= {each.address.lower(): each for each in attempted}
+        recipients = [replace(each, current=each.digest == digest) for each in records.values()]
+        concerned = [each for each in recipients if each.address.lower() in wanted]
+        for state in ("waiting", "failed"):
+            if problems := [f"{each.address}: {each.problem}" for each in concerned if each.state == state]:
+                return Outcome(state, "; ".join(problems), recipients=recipients)
+        return Outcome("delivered" if concerned else "skipped", recipients=recipients)
+
+    def _compose(self, summary: Summary, replacing: bool) -> EmailMessage:
+        minutes, preface = summary.minutes, f"{REPLACES}\n\n" if replacing else ""
         # The library would decode "=?...?=" in a title, line breaks and all.
         title = one_line(minutes.title).replace("=?", "= ?")
-        letter = EmailMessage(SMTP.clone(cte_type="7bit"))
-        letter["From"] = sender
-        letter["To"] = ", ".join(recipients)
-        letter["Subject"] = (
+        mail = EmailMessage(SMTP.clone(cte_type="7bit"))
+        mail["From"] = self._sender
+        mail["To"] = ", ".join(self._addresses(summary))
+        mail["Subject"] = (
             f"{'Minutes' if summary.confirmed else 'Draft minutes'}: {title} ({minutes.started_at:%Y-%m-%d})"
         )
-        letter["Date"] = formatdate(localtime=True)
+        mail["Date"] = formatdate(localtime=True)
         # The same for a repeat after a crash, which lets mail systems drop it.
-        digest = hashlib.sha256(summary.message_id.encode()).hexdigest()[:32]
-        letter["Message-ID"] = f"<{digest}@{sender.partition('@')[2]}>"
-        letter["Auto-Submitted"] = "auto-generated"
-        letter.set_content(minutes_text(minutes))
-        letter.add_alternative(self._markdown.render(minutes_markdown(minutes)), subtype="html")
-        return letter
+        digest = hashlib.sha256((preface + summary.message_id).encode()).hexdigest()[:32]
+        mail["Message-ID"] = f"<{digest}@{self._sender.partition('@')[2]}>"
+        mail["Auto-Submitted"] = "auto-generated"
+        mail.set_content(preface + minutes_text(minutes))
+        mail.add_alternative(self._markdown.render(preface + minutes_markdown(minutes)), subtype="html")
+        return mail
 
-    def _send(self, letter: EmailMessage, recipients: list[str]) -> list[str]:
-        """Returns the recipients that the server turned down while it took the mail for others."""
-        settings, parts = self._settings, self._settings.parts
-        host, own_name = parts.hostname or "", socket.gethostname()
-        server: smtplib.SMTP
-        if parts.scheme == "smtps":
-            server = smtplib.SMTP_SSL(host, parts.port or 465, own_name, timeout=TIMEOUT_S, context=self._tls)
-        else:
-            server = smtplib.SMTP(host, parts.port or 587, own_name, timeout=TIMEOUT_S)
-        with closing(server):
-            if parts.scheme == "smtp" and settings.starttls:
-                server.starttls(context=self._tls)
-            if settings.login:
-                server.login(*settings.login)
-            refused = server.send_message(letter, settings.sender, recipients)
-            with suppress(OSError):  # The mail is accepted, whatever becomes of the goodbye.
-                server.quit()
-        return list(refused)
+
+def _after_attempt(record: MailRecord, summary: Summary, refusal: Refusal | None) -> MailRecord:
+    if refusal is None:
+        return MailRecord(
+            address=record.address,
+            state="sent",
+            got="confirmed" if summary.confirmed else "draft",
+            digest=_digest(summary),
+        )
+    if refusal.permanent:
+        return replace(record, state="failed", problem=refusal.problem, refused_message=summary.message_id)
+    return replace(record, state="waiting", problem=refusal.problem)
+
+
+def _digest(summary: Summary) -> str:
+    """Equal for two revisions whose mails read the same."""
+    return hashlib.sha256(minutes_text(summary.minutes).encode()).hexdigest()

@@ -4,6 +4,7 @@ import logging
 import threading
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from datetime import datetime, timezone
 from functools import partial
 
@@ -15,14 +16,25 @@ from appliance.errors import RoomboxError
 from appliance.integrations.background import Background, back_off
 from appliance.integrations.bridge.calendar_event import CalendarEvent
 from appliance.integrations.bridge.destination import Destination, UndeliverableError
+from appliance.integrations.bridge.drafts import DelayedDrafts, RoomContact
 from appliance.integrations.bridge.folder import Folder
-from appliance.integrations.bridge.mail import Mail
+from appliance.integrations.bridge.mail import Mail, mail_rules
+from appliance.integrations.bridge.reporting import Reporter
 from appliance.integrations.bridge.webhook import Webhook
-from appliance.integrations.messages import RESEND_WINDOW_S, Availability, Event, Resend, Summary, topic
+from appliance.integrations.messages import (
+    RESEND_WINDOW_S,
+    Availability,
+    Event,
+    Receipt,
+    Resend,
+    Summary,
+    topic,
+)
 from appliance.integrations.mqtt import Connection, RefusedError, make_client
 from appliance.library import Library
 from appliance.store import inbox
 from appliance.store.database import scrub
+from appliance.store.inbox import Job, Outcome
 
 log = logging.getLogger(__name__)
 
@@ -42,7 +54,10 @@ class Bridge(Background):
         self._library, self._mqtt, self._settings = library, library.config.mqtt, library.config.bridge
         self._client_id = f"roombox-bridge:{self._settings.id}"
         make_client(self._mqtt, self._client_id)  # An unusable certificate stops the bridge here.
-        self._destinations = _destinations(self._settings)
+        self._contact = RoomContact()
+        self._destinations = _destinations(self._settings, self._contact)
+        rules = mail_rules(self._settings.email) if self._settings.email else None
+        self._reporter = Reporter(library, rules, self._destinations)
         self._arrived = {name: threading.Event() for name in self._destinations}
         self._first_ran = inbox.start(library.db)
         self._ask_at: dict[str, float] = {}
@@ -63,10 +78,15 @@ class Bridge(Background):
             arrived.set()
 
     def _listen(self, working: Callable[[], None]) -> None:
-        with Connection(self._mqtt, self._client_id, on_message=self._receive, persistent=True) as broker:
+        with (
+            Connection(self._mqtt, self._client_id, on_message=self._receive, persistent=True) as broker,
+            self._contact.connected(),
+        ):
             for room_id in self._settings.rooms or ["+"]:
                 for kind in (Summary, Event, Availability):
                     broker.subscribe(topic(room_id, kind.topic_name))
+                with suppress(RefusedError):  # Delivery needs no receipts.
+                    broker.subscribe(topic(room_id, Receipt.topic_name))
             working()
             log.info("listening at %s, for %s", self._mqtt.host, ", ".join(self._destinations))
             while not self.stopping.is_set():
@@ -74,6 +94,8 @@ class Bridge(Background):
                 now = time.monotonic()
                 for room_id in [room_id for room_id, due in self._ask_at.items() if due <= now]:
                     self._ask_for_lost(broker, room_id)
+                    self._reporter.repeat(room_id)
+                self._reporter.publish(broker)
 
     def _ask_for_lost(self, broker: Connection, room_id: str) -> None:
         """A broker that is killed forgets messages that it has accepted. The room still has them."""
@@ -92,16 +114,23 @@ class Bridge(Background):
         if not packet.payload or room_id not in (self._settings.rooms or [room_id]):
             return
         try:
-            if name != Availability.topic_name:
+            if name == Availability.topic_name:
+                self._note_availability(room_id, Availability.model_validate_json(packet.payload))
+            elif name == Receipt.topic_name:
+                self._reporter.acknowledge(room_id, Receipt.model_validate_json(packet.payload))
+            else:
                 kind = Summary if name == Summary.topic_name else Event
                 self._store(room_id, kind.model_validate_json(packet.payload))
-            elif Availability.model_validate_json(packet.payload).status == "online":
-                self._ask_at[room_id] = 0
-            else:
-                self._ask_at.pop(room_id, None)
         except ValidationError as error:
             first = error.errors()[0]
             log.warning("dropped a malformed message on %s: %s %s", packet.topic, first["loc"], first["msg"])
+
+    def _note_availability(self, room_id: str, availability: Availability) -> None:
+        self._contact.set_lost(room_id, availability.unexpected)
+        if availability.status == "online":
+            self._ask_at[room_id] = 0
+        else:
+            self._ask_at.pop(room_id, None)
 
     def _store(self, room_id: str, message: Summary | Event) -> None:
         if message.room_id != room_id:  # The broker's access rules vouch for the topic only.
@@ -116,12 +145,14 @@ class Bridge(Background):
             message_id=message.message_id,
             revision=message.revision,
             confirmed=isinstance(message, Summary) and message.confirmed,
+            withdrawal=isinstance(message, Event),
             payload=message.model_dump_json(),
         )
         occurrence = inbox.Occurrence(booking.uid, booking.recurrence_id or "") if booking else None
         if inbox.receive(self._library.db, arrival, occurrence, self._destinations):
             if isinstance(message, Event):
                 scrub(self._library.db)
+            self._reporter.changed()
             self._wake_all()
 
     def _deliver_next(self, name: str, destination: Destination, working: Callable[[], None]) -> None:
@@ -135,34 +166,41 @@ class Bridge(Background):
             if not self.stopping.is_set():
                 self._arrived[name].wait(wait_s)
             return
-        message = _STORED.validate_json(job.payload)
-        try:
-            destination.deliver(message, job)
-        except UndeliverableError as error:
-            log.warning("%s: gave up on %s: %s", name, job.message_id, error)
-            inbox.settle(db, job, gave_minutes=isinstance(message, Summary), error=str(error))
-        except Exception as error:
-            foreseen = isinstance(error, RoomboxError | OSError)
-            cause, pause_s = str(error) if foreseen else repr(error), back_off(job.failures + 1, MAX_RETRY_S)
-            log.warning(
-                "%s: %s; %s is tried again in %g s",
-                name,
-                cause,
-                job.message_id,
-                pause_s,
-                exc_info=not foreseen,
-            )
-            inbox.settle(db, job, error=cause, retry_at=time.time() + pause_s)
-        else:
-            inbox.settle(db, job, gave_minutes=isinstance(message, Summary))
+        outcome, retry_at = _attempt(destination, job), None
+        if outcome.wait_s is not None:
+            retry_at = time.time() + outcome.wait_s
+        elif outcome.state == "waiting":
+            pause_s = back_off(job.failures + 1, MAX_RETRY_S)
+            log.warning("%s: %s; %s is tried again in %g s", name, outcome.problem, job.message_id, pause_s)
+            retry_at = time.time() + pause_s
+        elif outcome.problem:
+            log.warning("%s: gave up on %s: %s", name, job.message_id, outcome.problem)
+        inbox.settle(db, job, outcome, retry_at)
+        self._reporter.changed()
 
 
-def _destinations(settings: BridgeSettings) -> dict[str, Destination]:
+def _attempt(destination: Destination, job: Job) -> Outcome:
+    try:
+        return destination.deliver(_STORED.validate_json(job.payload), job)
+    except UndeliverableError as error:
+        return Outcome("failed", str(error))
+    except RoomboxError as error:
+        return Outcome("waiting", str(error))
+    except OSError as error:  # Its whole text would quote a file's name, and with that the meeting's title.
+        return Outcome("waiting", error.strerror or type(error).__name__)
+    except Exception as error:
+        log.exception("%s failed on %s", job.destination, job.message_id)
+        return Outcome("waiting", f"{type(error).__name__}; see the bridge's log")
+
+
+def _destinations(settings: BridgeSettings, contact: RoomContact) -> dict[str, Destination]:
     named: dict[str, Destination | None] = {
         "caldav": CalendarEvent(settings.caldav) if settings.caldav else None,
         "folder": Folder(settings.folder) if settings.folder else None,
         "webhook": Webhook(settings.webhook) if settings.webhook else None,
-        "email": Mail(settings.email) if settings.email else None,
+        "email": DelayedDrafts(Mail(settings.email), settings.email.draft_wait_s, contact)
+        if settings.email
+        else None,
     }
     if not any(named.values()):
         raise RoomboxError(

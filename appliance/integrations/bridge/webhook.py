@@ -11,7 +11,7 @@ from appliance.config.integrations import WebhookSettings
 from appliance.exports.markdown import minutes_markdown
 from appliance.integrations.http import discreet_errors, request_options, require_success
 from appliance.integrations.messages import Event, Summary
-from appliance.store.inbox import Job
+from appliance.store.inbox import Job, Outcome
 
 
 class Webhook:
@@ -19,7 +19,7 @@ class Webhook:
         self._settings = settings
         self._session = niquests.Session()
 
-    def deliver(self, message: Summary | Event, job: Job) -> None:
+    def deliver(self, message: Summary | Event, job: Job) -> Outcome:
         content = message.model_dump(mode="json")
         if isinstance(message, Summary):
             content |= {"type": "minutes", "markdown": minutes_markdown(message.minutes)}
@@ -44,3 +44,4 @@ class Webhook:
                 **request_options(self._settings),
             )
         require_success(self._settings, response.status_code)
+        return Outcome("delivered")

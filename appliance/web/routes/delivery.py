@@ -5,6 +5,7 @@ from flask.typing import ResponseReturnValue
 
 from appliance.store import meetings, outbox
 from appliance.web.bodies import Body, body
+from appliance.web.mail_preview import mail_preview
 from appliance.web.site import site
 from appliance.web.visitors import audit
 
@@ -33,3 +34,11 @@ def delivery_part(meeting_id: str) -> str:
     db = site.library.db
     meeting, delivery = meetings.info(db, meeting_id), outbox.delivery_state(db, meeting_id)
     return render_template("meeting/delivery.html", meeting=meeting, delivery=delivery)
+
+
+@routes.get("/meetings/<meeting_id>/parts/recipients")
+def recipients_part(meeting_id: str) -> str:
+    db = site.library.db
+    with db.atomic():  # One snapshot, so that these are the recipients of this revision.
+        meeting, preview = meetings.info(db, meeting_id), mail_preview(db, meeting_id)
+    return render_template("meeting/recipients.html", meeting=meeting, preview=preview)

@@ -1,0 +1,54 @@
+"""Mail can't be withdrawn, so a draft waits until a withdrawal would have reached the bridge."""
+
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from appliance.integrations.background import MAX_RECONNECT_S
+from appliance.integrations.bridge.mail import Mail
+from appliance.integrations.messages import Event, Summary
+from appliance.store.inbox import Job, Outcome
+
+# After an interruption, the time for a box to reconnect and for what it and the broker have kept to arrive.
+CATCH_UP_S = MAX_RECONNECT_S + 15
+
+
+class RoomContact:
+    """Whether a room's withdrawal could reach the bridge now."""
+
+    def __init__(self) -> None:
+        self._connected_at: float | None = None
+        self._lost: set[str] = set()
+
+    @contextmanager
+    def connected(self) -> Iterator[None]:
+        self._connected_at = time.monotonic()
+        try:
+            yield
+        finally:
+            self._connected_at = None
+
+    def set_lost(self, room_id: str, lost: bool) -> None:
+        """A box sends what it has kept before it says that it is back."""
+        (self._lost.add if lost else self._lost.discard)(room_id)
+
+    def unbroken_s(self, room_id: str) -> float:
+        since = self._connected_at
+        return 0 if since is None or room_id in self._lost else time.monotonic() - since
+
+
+class DelayedDrafts:
+    """The e-mail destination. A draft waits from its arrival, which is after Stop whatever the clocks say."""
+
+    def __init__(self, mail: Mail, wait_s: float, contact: RoomContact) -> None:
+        self._mail, self._wait_s, self._contact = mail, wait_s, contact
+
+    def deliver(self, message: Summary | Event, job: Job) -> Outcome:
+        if isinstance(message, Summary) and not message.confirmed and self._mail.due(message, job):
+            if (left_s := (job.published_at or 0) + self._wait_s - time.time()) > 0:
+                reason = "a draft waits in case the meeting is made private"
+                return self._mail.postpone(message, job, reason, min(left_s, self._wait_s))
+            if (left_s := min(self._wait_s, CATCH_UP_S) - self._contact.unbroken_s(message.room_id)) > 0:
+                reason = "a draft waits until the bridge is sure to have heard from the room"
+                return self._mail.postpone(message, job, reason, left_s)
+        return self._mail.deliver(message, job)
