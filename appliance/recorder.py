@@ -19,14 +19,14 @@ from appliance.errors import RoomboxError
 from appliance.follower import Follower
 from appliance.library import Library
 from appliance.room import Diary, RoomStatus
-from appliance.store import meetings
+from appliance.store import holds, meetings, scheduling
 
 log = logging.getLogger(__name__)
 
 CHECK_S = 0.25
 # How long `start` waits for the first microphone, and then for the others. Late ones join when they can.
 FIRST_MICROPHONE_S, OTHER_MICROPHONES_S = 15.0, 3.0
-# The warning comes when the free space is under this many floors, or would last for less than this.
+# The warning comes when the free space is under this many times the minimum, or would last for less than this.
 WARN_FLOORS, WARN_S = 3, 30 * 60
 
 
@@ -56,7 +56,7 @@ class Recorder:
         self._library = library
         self._follower = follower
         self._settings = library.config.recorder
-        self._floor_bytes = library.config.storage.min_free_mb * 1e6
+        self._min_free_bytes = library.config.storage.min_free_mb * 1e6
         self._devices = list(devices(library.config, subscribe))
         self._can_record = any(device.track.kind == "microphone" for device in self._devices)
         self._announcer = Announcer(self._settings)
@@ -79,7 +79,7 @@ class Recorder:
         with self._commands:
             self._closed = True
             if self._session:
-                self.stop()
+                self._end()
 
     def status(self) -> RoomStatus:
         session = self._session
@@ -124,6 +124,7 @@ class Recorder:
             max_s = min(seconds or float("inf"), self._settings.max_hours * 3600)
             session = _Session(meeting_id, tape, sensors, claim, max_s, spare)
             self._session, self._why_stopped, self._checked_at = session, None, time.monotonic()
+            self._remember(session)
             if self._follower:
                 self._follower.follow(meeting_id, claim.pop_all(), session.stopped)
             threading.Thread(target=self._watch, args=[session], name="recorder", daemon=True).start()
@@ -135,20 +136,21 @@ class Recorder:
     def look_up_booking(self, meeting_id: str) -> None:
         """In the background, where the calendar can neither delay nor break the recording."""
 
-        def tell(diary: Diary) -> None:
+        def look_up(diary: Diary) -> None:
             try:
                 diary.recording_started(meeting_id)
             except Exception as error:
                 log.warning("No booking was looked up for meeting %s: %s", meeting_id, error)
 
         if self.diary:
-            threading.Thread(target=tell, args=[self.diary], name="booking", daemon=True).start()
+            threading.Thread(target=look_up, args=[self.diary], name="booking", daemon=True).start()
 
     def pause(self) -> None:
         with self._commands:
             tape = self._current().tape
             if not tape.paused:
                 tape.pause()
+                self._remember(self._session)
                 log.info("Paused")
                 self._announcer.announce("paused")
 
@@ -157,10 +159,24 @@ class Recorder:
             tape = self._current().tape
             if tape.paused:
                 tape.resume()
+                self._remember(self._session)
                 log.info("Resumed")
                 self._announcer.announce("recording")
 
     def stop(self) -> None:
+        with self._commands:
+            self._end()
+            self._remember(None)
+
+    def _remember(self, session: _Session | None) -> None:
+        """Store what the schedule needs to respect a pause or a private meeting that no person has ended."""
+        unstopped = scheduling.Unstopped(session.meeting_id, session.tape.paused) if session else None
+        try:
+            scheduling.set_unstopped(self._library.db, unstopped)
+        except (sqlite3.Error, OSError, RoomboxError) as error:
+            log.error("The recorder's state can't be stored: %s", error)
+
+    def _end(self) -> None:
         with self._commands:
             session = self._current()
             session.ended.set()
@@ -189,6 +205,8 @@ class Recorder:
         try:
             with ExitStack() as claim:
                 meeting_id = claim.enter_context(library.creating(title, "recording", private=private))
+                if library.config.calendar:  # Before any sound is stored, so that no summary comes first.
+                    holds.begin(library.db, meeting_id)
                 tracks = [device.track for device in self._devices]
                 journal = Journal(origin_s=time.monotonic(), seats=seat_names(library.config), tracks=tracks)
                 tape = Tape(library.folder(meeting_id), journal)
@@ -209,7 +227,7 @@ class Recorder:
                         if reason:
                             self._why_stopped = f"The last recording stopped by itself: {reason}."
                             log.warning("Stopping: %s", reason)
-                        self.stop()
+                        self._end()
 
     def _reason_to_stop(self, session: _Session) -> str | None:
         """An empty reason is that the length asked for is reached."""
@@ -230,14 +248,14 @@ class Recorder:
         return "the disk is nearly full" if spare <= 0 else None
 
     def _spare_bytes(self, session: _Session | None) -> float:
-        """What may still be recorded. The floor stays free, and so does the room to finish this meeting."""
+        """What may still be recorded. The minimum stays free, and so does the space to finish this meeting."""
         reserved = space_to_finish(session.tape.folder) if session else 0
-        return shutil.disk_usage(self._library.root).free - self._floor_bytes - reserved
+        return shutil.disk_usage(self._library.root).free - self._min_free_bytes - reserved
 
     def _space_warning(self, spare: float, bytes_per_s: float) -> str | None:
         if spare <= 0:
             return "The disk is too full to record. Delete meetings or free some space."
-        if spare < max((WARN_FLOORS - 1) * self._floor_bytes, WARN_S * bytes_per_s):
+        if spare < max((WARN_FLOORS - 1) * self._min_free_bytes, WARN_S * bytes_per_s):
             return "The disk is filling up, and recording ends when it is nearly full. Delete old meetings."
         return None
 

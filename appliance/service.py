@@ -61,7 +61,16 @@ def record(
         recorder.look_up_booking(meeting_id)
         stopping.wait()
         recorder.close()
+    check_calendar(library)
     return meeting_id
+
+
+def check_calendar(library: Library) -> None:
+    """Release the held minutes that the calendar clears. Call it once the recordings' lengths are stored."""
+    if library.config.calendar:
+        from appliance.integrations.diary import check_held_recordings
+
+        check_held_recordings(library)
 
 
 def _connect(stack: ExitStack, library: Library, recorder: Recorder, *, by_schedule: bool) -> None:

@@ -5,19 +5,18 @@ import re
 import threading
 import time
 from collections.abc import Callable
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta, timezone
 from functools import partial
 
 from appliance.config.integrations import CalendarSettings
-from appliance.errors import NoSuchMeetingError, RoomboxError
+from appliance.errors import RoomboxError
 from appliance.integrations.background import Background
-from appliance.integrations.calendar import matching
+from appliance.integrations.calendar import matching, review
 from appliance.integrations.calendar.schedule import Schedule
 from appliance.library import Library
-from appliance.meeting import MeetingInfo
 from appliance.room import Booking, Room
-from appliance.store import bookings, meetings
+from appliance.store import bookings, holds, meetings
 
 log = logging.getLogger(__name__)
 
@@ -26,8 +25,18 @@ PAST = 14 * DAY
 # A calendar that has been unreachable this long may hold bookings that were cancelled since.
 STALE_S = 1800
 SCHEDULE_TICK_S = 1
+# How often the database is asked whether a recording has ended, in this process or another.
+POLL_S = 0.5
 # Feeds stamp every event anew on each download.
 _STAMP = re.compile(rb"\nDTSTAMP:\w+")
+
+
+@dataclass(frozen=True)
+class _Fetched:
+    bookings: list[Booking] = field(default_factory=list)
+    problems: list[str] = field(default_factory=list)
+    unreadable: list[matching.Span] = field(default_factory=list)
+    version: object = None
 
 
 class RoomDiary(Background):
@@ -35,23 +44,21 @@ class RoomDiary(Background):
 
     def __init__(self, library: Library, room: Room | None) -> None:
         super().__init__()
-        self._library, self._room = library, room
-        self._bookings: list[Booking] = []
-        self._broken_events: list[str] = []
+        self._library = library
+        settings = library.config.calendar
+        self._schedule = Schedule(library, room) if room and settings and settings.record_bookings else None
+        self._fetched = _Fetched()
         self._failure: str | None = None
         self._fresh_until = 0.0
-        self._version: object = None
         self._wake = threading.Event()
-        # Recordings that have yet to be matched against a calendar fetched after they began.
-        self._unsettled: set[str] = set()
-        self._matching = threading.RLock()
+        # The held recordings that had ended when the last fetch began.
+        self._ended: set[str] = set()
 
     def __enter__(self) -> "RoomDiary":
         if settings := self._library.config.calendar:
             self.keep_running("The calendar", partial(self._keep_fresh, settings))
-            if self._room and settings.record_bookings:
-                schedule = Schedule(self._library, self._room)
-                self.keep_running("Recording by schedule", partial(self._follow, schedule))
+        if self._schedule:
+            self.keep_running("Recording by schedule", partial(self._follow, self._schedule))
         return self
 
     def __exit__(self, *details: object) -> None:
@@ -61,115 +68,127 @@ class RoomDiary(Background):
 
     def upcoming(self) -> list[Booking]:
         now = datetime.now(timezone.utc)
-        return [booking for booking in self._bookings if now < booking.end and booking.start < now + DAY]
+        return [
+            booking for booking in self._fetched.bookings if now < booking.end and booking.start < now + DAY
+        ]
 
     def problems(self) -> list[str]:
-        return [self._failure, *self._broken_events] if self._failure else list(self._broken_events)
+        """Also how many minutes are held. Anyone can read the display, so it says neither which nor why."""
+        found = [self._failure] if self._failure else []
+        found += self._fetched.problems + (self._schedule.problems() if self._schedule else [])
+        waiting = filter(holds.awaits_answer, holds.held(self._library.db))
+        # A working calendar is checked within moments of Stop, which is not worth a warning.
+        if count := sum(bool(self._failure) or each.hold != holds.UNCHECKED for each in waiting):
+            which = "one meeting" if count == 1 else f"{count} meetings"
+            found.append(
+                f"The minutes of {which} are held. The administrator can decide whether to publish them."
+            )
+        return found
 
     def recording_started(self, meeting_id: str) -> None:
-        if self._library.config.calendar:
-            with self._matching:
-                self._unsettled.add(meeting_id)
-                self._match(meeting_id)
-            self._wake.set()
+        if not self._library.config.calendar:
+            return
+        holds.begin(self._library.db, meeting_id)
+        with review.reviewing(self._library, meeting_id, self._fetched.bookings) as steps:
+            if steps:
+                if self._is_fresh():
+                    steps.match(final=False)
+                # Even a doubtful or outdated private booking counts: publishing can't be undone.
+                steps.apply_privacy()
+        self._wake.set()
 
     def candidates(self, meeting_id: str) -> list[Booking]:
         meeting = meetings.info(self._library.db, meeting_id)
-        started = datetime.fromisoformat(meeting.started_at)
+        started, known = datetime.fromisoformat(meeting.started_at), self._fetched.bookings
         if meeting.status == "recording":
-            return matching.near(self._bookings, started, max(started, datetime.now(timezone.utc)))
+            return matching.near(known, started, max(started, datetime.now(timezone.utc)))
         # An upload's time is that of its import, so the day before it is offered too.
-        earlier = [booking for booking in self._bookings if started - DAY <= booking.end <= started]
-        near = matching.near(self._bookings, started, started + timedelta(seconds=meeting.duration_s))
+        earlier = [booking for booking in known if started - DAY <= booking.end <= started]
+        near = matching.near(known, started, started + timedelta(seconds=meeting.duration_s))
         return near + [booking for booking in reversed(earlier) if booking not in near]
 
     def booking(self, meeting_id: str) -> Booking | None:
         return bookings.attached(self._library.db, meeting_id)
 
     def attach(self, meeting_id: str, key: str | None) -> None:
-        db = self._library.db
         chosen = next((booking for booking in self.candidates(meeting_id) if booking.key == key), None)
         if key is not None and chosen is None:
             raise RoomboxError("that booking is no longer in the calendar near this meeting")
-        with self._matching, self._library.revising(meeting_id):
-            self._unsettled.discard(meeting_id)
-            if chosen is None:
-                bookings.detach(db, meeting_id)
-                return
-            bookings.attach(db, meeting_id, chosen, picked=True, retitle=not chosen.private)
-            if chosen.private:
-                meetings.update(db, meeting_id, private=True)
+        review.pick(self._library, meeting_id, chosen)
 
-    def _match(self, meeting_id: str) -> None:
-        db = self._library.db
-        meeting = meetings.info(db, meeting_id)
-        started = datetime.fromisoformat(meeting.started_at)
-        match = matching.clear_match(self._bookings, started) if self._is_fresh() else None
-        # Even a doubtful or outdated private booking is honoured: publishing can't be undone.
-        hide = not meeting.private and any(
-            each.private for each in matching.possible(self._bookings, started)
-        )
-        if not hide and match == self.booking(meeting_id):
-            return
-        with self._library.revising(meeting_id):
-            bookings.detach(db, meeting_id)
-            if match:
-                retitle = _is_untitled(meetings.info(db, meeting_id)) and not match.private
-                bookings.attach(db, meeting_id, match, picked=False, retitle=retitle)
-            if hide:
-                meetings.update(db, meeting_id, private=True)
+    def check(self, settings: CalendarSettings) -> None:
+        """Fetch the calendar and apply it to every held recording. Raises RoomboxError if it can't be read."""
+        held = holds.held(self._library.db)  # Before the fetch, which must be later than a recording's end.
+        already_ended, self._ended = self._ended, {each.id for each in held if holds.end_of(each)}
+        try:
+            self._refresh(settings, [datetime.fromisoformat(each.started_at) for each in held])
+        except Exception as error:
+            cause = error if isinstance(error, RoomboxError) else type(error).__name__
+            self._failure = f"The calendar can't be read: {cause}"
+            for meeting in held:
+                with review.reviewing(self._library, meeting.id, self._fetched.bookings) as steps:
+                    if steps:
+                        steps.apply_privacy()
+                if meeting.id in self._ended - already_ended:
+                    review.log_hold(meeting)
+            raise
+        self._failure = None
+        for meeting in held:
+            with review.reviewing(self._library, meeting.id, self._fetched.bookings) as steps:
+                if steps:
+                    steps.match(final=True)
+                    steps.apply_privacy()
+                    if meeting.id in self._ended:
+                        steps.decide(self._fetched.unreadable)
 
     def _is_fresh(self) -> bool:
         return time.monotonic() < self._fresh_until
 
     def _keep_fresh(self, settings: CalendarSettings, working: Callable[[], None]) -> None:
         self._wake.clear()
-        with self._matching:
-            waiting = set(self._unsettled)
-        try:
-            self._refresh(settings)
-        except Exception as error:
-            cause = error if isinstance(error, RoomboxError) else type(error).__name__
-            self._failure = f"The calendar can't be read: {cause}"
-            raise
-        self._failure = None
+        self.check(settings)
         working()
-        with self._matching:
-            for meeting_id in waiting & self._unsettled:
-                try:
-                    self._match(meeting_id)
-                except NoSuchMeetingError:
-                    log.debug("meeting %s was deleted before it was matched", meeting_id)
-                self._unsettled.discard(meeting_id)
-        if not self.stopping.is_set():
-            self._wake.wait(settings.refresh_s)
+        due = time.monotonic() + settings.refresh_s
+        while not self.stopping.is_set() and not self._wake.wait(POLL_S):
+            held = holds.held(self._library.db)
+            if time.monotonic() >= due or any(
+                holds.end_of(each) and each.id not in self._ended for each in held
+            ):
+                return
 
-    def _refresh(self, settings: CalendarSettings) -> None:
+    def _refresh(self, settings: CalendarSettings, starts: list[datetime]) -> None:
+        """The span reaches back to the `starts` of the held recordings, however long they have waited."""
         from appliance.integrations.calendar.source import fetch, interpret  # Not on the way to recording.
 
         today = datetime.now(timezone.utc).replace(hour=0, minute=0, second=0, microsecond=0)
-        span = today - PAST, today + 3 * DAY
+        span = min([today - PAST, *starts]), today + 3 * DAY
         documents = fetch(settings, *span)
         version = span, hash(tuple(_STAMP.sub(b"", document) for document in documents))
-        if version != self._version:
+        if version != self._fetched.version:
             found = interpret(settings, documents, *span)
-            for problem in set(found.problems) - set(self._broken_events):
+            for problem in set(found.problems) - set(self._fetched.problems):
                 log.warning("In the calendar, %s", problem)
-            self._bookings = [_masked(booking) for booking in found.bookings]
-            self._broken_events, self._version = found.problems, version
+            shown = [_masked(booking) for booking in found.bookings]
+            self._fetched = _Fetched(shown, found.problems, found.unreadable, version)
         self._fresh_until = time.monotonic() + settings.refresh_s + STALE_S
 
     def _follow(self, schedule: Schedule, working: Callable[[], None]) -> None:
-        if started := schedule.tick(self._bookings if self._is_fresh() else [], datetime.now(timezone.utc)):
+        known = self._fetched.bookings if self._is_fresh() else []
+        if started := schedule.tick(known, datetime.now(timezone.utc)):
             self.recording_started(started)
         working()
         self.stopping.wait(SCHEDULE_TICK_S)
 
 
+def check_held_recordings(library: Library) -> None:
+    """One check against the calendar, for commands that keep no calendar running. What it can't clear stays held."""
+    if library.config.calendar and holds.held(library.db):
+        try:
+            RoomDiary(library, None).check(library.config.calendar)
+        except RoomboxError as error:
+            log.warning("The calendar can't be read: %s", error)
+
+
 def _masked(booking: Booking) -> Booking:
     """The room's display is public, so of a private booking it gets only the time."""
     return replace(booking, title="Private booking", attendees=[]) if booking.private else booking
-
-
-def _is_untitled(meeting: MeetingInfo) -> bool:
-    return meeting.title == f"Meeting of {datetime.fromisoformat(meeting.started_at):%Y-%m-%d %H:%M}"

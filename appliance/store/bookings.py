@@ -2,7 +2,7 @@
 
 import json
 from dataclasses import asdict
-from datetime import datetime, timedelta
+from datetime import datetime
 
 from sqlite_utils import Database
 
@@ -44,16 +44,12 @@ def attached(db: Database, meeting_id: str) -> Booking | None:
     row = next(db.query("SELECT * FROM bookings WHERE meeting_id = ?", [meeting_id]), None)
     if row is None:
         return None
-    start, meeting = datetime.fromisoformat(row["starts_at"]), meetings.info(db, meeting_id)
-    ended = datetime.fromisoformat(meeting.started_at) + timedelta(seconds=meeting.duration_s)
-    if meeting.status == "ready" and ended < start and not row["picked"]:
-        return None  # It looked like an early start, but was over before the booking began.
     return Booking(
         key=row["key"],
         uid=row["uid"],
         recurrence_id=row["recurrence_id"],
         title=row["title"],
-        start=start,
+        start=datetime.fromisoformat(row["starts_at"]),
         end=datetime.fromisoformat(row["ends_at"]),
         attendees=[Attendee(**person) for person in json.loads(row["attendees"])],
         private=bool(row["private"]),
@@ -61,6 +57,6 @@ def attached(db: Database, meeting_id: str) -> Booking | None:
     )
 
 
-def claim_for_schedule(db: Database, booking: Booking) -> bool:
-    """True the first time that it is asked about a booking."""
-    return bool(db.execute("INSERT OR IGNORE INTO scheduled_bookings VALUES (?)", [booking.key]).rowcount)
+def is_picked(db: Database, meeting_id: str) -> bool:
+    """Whether a person chose the meeting's booking."""
+    return bool(db.execute("SELECT 1 FROM bookings WHERE meeting_id = ? AND picked", [meeting_id]).fetchone())

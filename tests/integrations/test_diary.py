@@ -84,7 +84,7 @@ def test_with_two_candidates_a_person_picks_and_that_is_a_revision(booked):
     library = booked(event("One", -1), event("Two", -2), event("Before", -300), event("Tomorrow", 1200))
     with RoomDiary(library, None) as diary:
         until(diary.upcoming)
-        meeting_id = store_meeting(library)
+        meeting_id = store_meeting(library, title=None)
         diary.recording_started(meeting_id)
         assert diary.booking(meeting_id) is None
         offered = diary.candidates(meeting_id)

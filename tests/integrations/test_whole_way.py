@@ -72,7 +72,7 @@ def test_a_booked_meetings_minutes_arrive_everywhere_and_are_withdrawn_when_it_i
             assert [to for to, _ in rig.mailbox.letters] == [["archive@example.com"]]
             until(lambda: outbox.delivery_state(box.library.db, meeting_id).state == "sent")
 
-            call("POST", f"meetings/{meeting_id}/confirm", revision=1)
+            call("POST", f"meetings/{meeting_id}/confirm", revision=box.library.load(meeting_id).revision)
             settled(2)
             to, letter = rig.mailbox.letters[1]
             assert to == ["archive@example.com", "chair@example.com", "guest@example.com"]

@@ -64,7 +64,8 @@ def test_a_display_starts_pauses_and_stops_a_recording_and_picks_its_booking(
         meeting_id = recorder.status().meeting_id
 
         page.locator(".diary p", has_text="Hiring").get_by_role("button", name="This one").click()
-        expect(page.locator(".state")).to_contain_text("Hiring")
+        expect(page.get_by_role("button", name="Not this booking")).to_be_visible()
+        assert diary.booking(meeting_id).title == "Hiring"
         page.get_by_role("button", name="Not this booking").click()
         expect(page.get_by_text("Which booking is this?")).to_be_visible()
         page.get_by_role("button", name="Keep private").click()

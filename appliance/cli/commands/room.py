@@ -38,6 +38,7 @@ def record(
                 if (meeting := meetings.info(library.db, meeting_id)).step:
                     progress(meeting.step or "", meeting.progress)
 
+    from appliance.cli.held import print_held
     from appliance.cli.report import deliver, report
     from appliance.tasks import compact_and_mark, process_recording, recover_recordings
 
@@ -48,7 +49,10 @@ def record(
         report(library, meeting_id, as_json=as_json)
         compact_and_mark(library.folder(meeting_id), library.config)
     if recover_recordings(library):
+        service.check_calendar(library)
         deliver(library)
+    if not as_json:
+        print_held(library)
 
 
 @app.command()
@@ -97,8 +101,8 @@ def _show(room: dict[str, Any], as_json: bool) -> None:
         return
     meeting = f"  {room['meeting_id']}  {clock(room['elapsed_s'])}" if room["meeting_id"] else ""
     print(room["state"] + meeting)
-    fine = "ok" if meeting else "not in use"
     for sensor in room["sensors"]:
+        fine = "not checked" if not sensor["checked"] else "ok" if meeting else "not in use"
         print(printable(f"  {sensor['name']}: {sensor['problem'] or fine}"))
     for warning in room["warnings"]:
         print(printable(warning))

@@ -17,7 +17,7 @@ _ALARM = re.compile(rb"\nBEGIN:VALARM.*?\nEND:VALARM[^\n]*", re.DOTALL)
 _DAY = re.compile(rb"\n(?:DTSTART|DTEND|RECURRENCE-ID)[^\n]*:(\d{8})")
 _REACHES_FURTHER = re.compile(rb"\n(?:RRULE|RDATE|DURATION)|;RANGE=", re.IGNORECASE)
 _RULE = re.compile(rb"\nRRULE:[^\n]*")
-_NAMING = re.compile(rb"\n(?:UID|SUMMARY|CLASS)[;:][^\n]*")
+_NAME_AND_TIME = re.compile(rb"\n(UID|SUMMARY|CLASS|STATUS|DTSTART|DTEND|DURATION|RRULE|RDATE)[;:][^\n]*")
 # Further than any zone's offset.
 MARGIN = timedelta(days=2)
 
@@ -56,9 +56,22 @@ def _event(body: bytes) -> Component:
     try:
         return _parse_event(_ALARM.sub(b"", body))
     except Exception as error:
-        named = _parse_event(b"".join(_NAMING.findall(body)))
-        named.errors.append((None, str(error)))
-        return named
+        return _readable_part(body, error)
+
+
+def _readable_part(body: bytes, error: Exception) -> Component:
+    """What a broken event still tells of its name and its time."""
+    event = icalendar.Event()
+    event.errors.append((None, str(error)))
+    for line in _NAME_AND_TIME.finditer(body):
+        try:
+            parsed = _parse_event(line[0])
+        except Exception as fault:
+            event.errors.append((line[1].decode(), str(fault)))
+        else:
+            event.update(parsed)
+            event.errors += parsed.errors
+    return event
 
 
 def _parse_event(body: bytes) -> Component:

@@ -1,4 +1,4 @@
-"""iCalendar text to bookings. One broken event is reported by name and spoils no other."""
+"""iCalendar text to bookings. One broken event is reported by name and the others still load."""
 
 import hashlib
 import re
@@ -10,7 +10,9 @@ from datetime import date, datetime, time, timedelta, timezone, tzinfo
 from icalendar import Component
 
 from appliance.errors import RoomboxError
+from appliance.integrations.calendar.cancellation import is_called_off
 from appliance.integrations.calendar.feed import parse_feed
+from appliance.integrations.calendar.matching import Span
 from appliance.integrations.calendar.series import (
     is_cancelled,
     is_exchange_day,
@@ -20,6 +22,7 @@ from appliance.integrations.calendar.series import (
     time_of,
     values,
 )
+from appliance.integrations.calendar.unreadable import possible_span
 from appliance.room import Attendee, Booking
 from appliance.text import one_line
 
@@ -30,6 +33,8 @@ MAX_BOOKINGS = 50_000
 class Bookings:
     bookings: list[Booking] = field(default_factory=list)
     problems: list[str] = field(default_factory=list)
+    unreadable: list[Span] = field(default_factory=list)
+    """When the events that `problems` names may take place."""
 
 
 def read_bookings(
@@ -45,10 +50,11 @@ def read_bookings(
                 continue  # The whole series, with its moved occurrences.
             try:
                 for event in occurrences(calendar, events, *span):
-                    if not is_cancelled(event):
+                    if not is_called_off(event, calendar, private=_is_private_occurrence(event, events)):
                         found.bookings.append(_booking(uid, event, events, zone))
             except Exception as error:  # The recurrence library lets errors of many types escape.
                 found.problems.append(_problem(events, error))
+                found.unreadable += [possible_span(event) for event in events if not is_cancelled(event)]
             if len(found.bookings) > MAX_BOOKINGS:
                 raise RoomboxError(f"more than {MAX_BOOKINGS:,} bookings in that time; ask for less")
     found.bookings.sort(key=lambda booking: (booking.start.timestamp(), booking.end.timestamp()))
@@ -77,9 +83,7 @@ def _booking(uid: str, event: Component, series: list[Component], zone: tzinfo |
         start=_moment(start, zone),
         end=_moment(end, zone),
         attendees=_attendees(event),
-        # Some clients leave CLASS off a changed occurrence of a private series.
-        private=_is_private(event)
-        or any(_is_private(each) for each in series if "RECURRENCE-ID" not in each),
+        private=_is_private_occurrence(event, series),
         all_day=is_exchange_day(event) or not isinstance(start, datetime),
     )
 
@@ -114,6 +118,11 @@ def _attendees(event: Component) -> list[Attendee]:
 def _is_private(event: Component) -> bool:
     # RFC 5545, 3.8.1.3: a class that a reader doesn't know counts as private.
     return str(event.get("CLASS", "")).strip().upper() not in ("", "PUBLIC")
+
+
+def _is_private_occurrence(event: Component, series: list[Component]) -> bool:
+    # Some clients leave CLASS off a changed occurrence of a private series.
+    return _is_private(event) or any(_is_private(each) for each in series if "RECURRENCE-ID" not in each)
 
 
 def _title(event: Component) -> str:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from datetime import datetime, timedelta
+from typing import NamedTuple
 
 from appliance.room import Booking
 
@@ -9,6 +10,22 @@ EARLY = timedelta(minutes=5)
 # After this, or half the booking, the room may have been taken over from people who never came.
 LATE = timedelta(minutes=10)
 NEAR = timedelta(minutes=15)
+# A recording may reach this far into another booking without raising a doubt.
+OVERRUN = timedelta(minutes=1)
+# For a private booking, only as far as the schedule needs to stop a recording.
+PRIVATE_OVERRUN = timedelta(seconds=5)
+
+
+class Span(NamedTuple):
+    """None means that there is no limit on that side."""
+
+    start: datetime | None
+    end: datetime | None
+
+
+def same(one: Booking, other: Booking) -> bool:
+    """Whether both are one occurrence of one event, even if it was moved in between."""
+    return (one.uid, one.recurrence_id) == (other.uid, other.recurrence_id)
 
 
 def possible(bookings: Iterable[Booking], started: datetime) -> list[Booking]:
@@ -21,6 +38,29 @@ def clear_match(bookings: Iterable[Booking], started: datetime) -> Booking | Non
     if len(timed) == 1 and started <= timed[0].start + min(LATE, (timed[0].end - timed[0].start) / 2):
         return timed[0]
     return None
+
+
+def overlapped(
+    bookings: Iterable[Booking], started: datetime, ended: datetime, more_than: timedelta
+) -> list[Booking]:
+    return [each for each in bookings if min(each.end, ended) - max(each.start, started) > more_than]
+
+
+def run_into(
+    bookings: list[Booking], own: Booking | None, started: datetime, ended: datetime
+) -> list[Booking]:
+    """The later bookings that a recording went on into. `own` is the booking that it has."""
+    own_start = own.start if own else started + EARLY
+    later = [each for each in bookings if each.start > own_start and not (own and same(each, own))]
+    private = [each for each in later if each.private]
+    public = [each for each in later if not each.private and not each.all_day]
+    return overlapped(private, started, ended, PRIVATE_OVERRUN) + overlapped(public, started, ended, OVERRUN)
+
+
+def touches(span: Span, started: datetime, ended: datetime) -> bool:
+    """Whether a booking in this span could matter to a recording."""
+    reached = max(ended, started + EARLY)
+    return (span.start is None or span.start <= reached) and (span.end is None or started < span.end)
 
 
 def near(bookings: Iterable[Booking], started: datetime, ended: datetime) -> list[Booking]:

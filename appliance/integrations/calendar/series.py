@@ -1,4 +1,4 @@
-"""Expanding a recurring event into its occurrences, with the faults of real calendars mended or refused."""
+"""Expanding a recurring event into its occurrences, with the faults of real calendars corrected or refused."""
 
 import math
 from calendar import monthrange
@@ -36,12 +36,12 @@ def occurrences(
         for rule in values(event, "RRULE"):
             _check_rule(rule, _wall_clock(time_of(event, "DTSTART")), _wall_clock(end))
         _resolve_zones(event)
-    series.subcomponents = [_with_true_end(event) for event in events]
+    series.subcomponents = [_with_valid_until(event) for event in events]
     return recurring_ical_events.of(series).between(start, end)
 
 
 def is_cancelled(event: Component) -> bool:
-    return str(event.get("STATUS", "")).strip().upper() == "CANCELLED"
+    return str(event.get("STATUS", "")).strip().upper() in ("CANCELLED", "CANCELED")
 
 
 def is_series(events: list[Component]) -> bool:
@@ -97,7 +97,7 @@ def _check_rule(rule: icalendar.vRecur, first: datetime, end: datetime) -> None:
         return iter(rrulestr(endless.to_ical().decode(), dtstart=moment))
 
     # The library looks for a matching day until the year 9999, so the rule is first tried just before then.
-    if next(starting(first.replace(year=_late_twin(first.year))), None) is None:
+    if next(starting(first.replace(year=_late_year_like(first.year))), None) is None:
         raise ValueError("RRULE: no day matches it")
     end = min([end, *map(_wall_clock, rule.get("UNTIL", ()))])
     may_be_many = (
@@ -107,7 +107,7 @@ def _check_rule(rule: icalendar.vRecur, first: datetime, end: datetime) -> None:
         raise ValueError(f"RRULE: it repeats more than {MAX_STARTS:,} times by {end.date()}")
 
 
-def _late_twin(year: int) -> int:
+def _late_year_like(year: int) -> int:
     """A year with the same days and weekdays. A whole cycle of 28 years, and no more than two, follows it."""
     return next(y for y in range(9971, 9943, -1) if monthrange(y, 2) == monthrange(year, 2))
 
@@ -116,7 +116,7 @@ def _wall_clock(moment: date) -> datetime:
     return moment.replace(tzinfo=None) if isinstance(moment, datetime) else datetime.combine(moment, time())
 
 
-def _with_true_end(event: Component) -> Component:
+def _with_valid_until(event: Component) -> Component:
     """Writers give UNTIL in forms that RFC 5545 forbids, and the library would drop the last occurrence."""
     rule: Any = event.get("RRULE")
     if not isinstance(rule, icalendar.vRecur) or "UNTIL" not in rule:
@@ -128,10 +128,10 @@ def _with_true_end(event: Component) -> Component:
             until = until.replace(tzinfo=start.tzinfo).astimezone(timezone.utc)
     elif isinstance(until, datetime) and is_exchange_day(event):
         until = (until + FURTHEST_EAST).date()  # It is the last day's midnight in the organiser's zone.
-    mended = event.copy()
-    mended.subcomponents = event.subcomponents
-    mended["RRULE"] = icalendar.vRecur({**rule, "UNTIL": [until]})
-    return mended
+    corrected = event.copy()
+    corrected.subcomponents = event.subcomponents
+    corrected["RRULE"] = icalendar.vRecur({**rule, "UNTIL": [until]})
+    return corrected
 
 
 def is_exchange_day(event: Component) -> bool:

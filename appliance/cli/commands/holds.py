@@ -1,0 +1,39 @@
+"""The command that lists held minutes and takes a person's decision about them."""
+
+from typing import Annotated
+
+import typer
+
+from appliance.cli.context import JsonFlag, print_json
+from appliance.errors import RoomboxError
+
+app = typer.Typer()
+
+
+@app.command()
+def held(
+    context: typer.Context,
+    publish: Annotated[str | None, typer.Option(metavar="ID", help="Publish this meeting's minutes.")] = None,
+    keep_private: Annotated[str | None, typer.Option(metavar="ID", help="Make this meeting private.")] = None,
+    as_json: JsonFlag = False,
+) -> None:
+    """List the meetings whose minutes are held, or decide about one."""
+    from appliance.cli.held import print_held, waiting
+    from appliance.cli.report import deliver
+    from appliance.integrations.diary import check_held_recordings
+    from appliance.store import access_log, holds
+
+    if publish and keep_private:
+        raise RoomboxError("give either --publish or --keep-private")
+    library = context.obj.library
+    if meeting_id := publish or keep_private:
+        with library.revising(meeting_id):
+            holds.answer(library.db, meeting_id, publish=bool(publish))
+        access_log.record(library.db, "publish held minutes" if publish else "keep private", meeting_id)
+    else:
+        check_held_recordings(library)
+    deliver(library)
+    if as_json:
+        print_json([vars(meeting) for meeting in waiting(library)])
+    elif not print_held(library):
+        print("No minutes are held.")

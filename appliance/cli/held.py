@@ -1,0 +1,21 @@
+"""How commands tell of held minutes."""
+
+from appliance.cli.context import printable
+from appliance.library import Library
+from appliance.meeting import MeetingInfo
+from appliance.store import holds
+
+
+def waiting(library: Library) -> list[MeetingInfo]:
+    return list(filter(holds.awaits_answer, holds.held(library.db)))
+
+
+def print_held(library: Library) -> bool:
+    """Returns whether any minutes are held."""
+    meetings = waiting(library)
+    for meeting in meetings:
+        print(printable(f"Held: {meeting.id}  {meeting.title}"))
+        print(f"  {meeting.hold}")
+    if meetings:
+        print("Decide with `roombox held --publish ID` or `roombox held --keep-private ID`.")
+    return bool(meetings)

@@ -1,0 +1,56 @@
+"""When an event that can't be read may take place, as far as its readable properties tell."""
+
+from datetime import date, datetime, time, timedelta, timezone
+from typing import Any
+
+from icalendar import Component
+
+from appliance.integrations.calendar.matching import Span
+from appliance.integrations.calendar.series import values
+
+DAY = timedelta(days=1)
+# A time without a known zone is at most this far from the same time in UTC.
+ANY_ZONE = timedelta(hours=14)
+
+
+def possible_span(event: Component) -> Span:
+    """An end that can't be read is taken to be a day from the other. With neither, it may be at any time."""
+    starts, ends = _bounds(_readable(event, "DTSTART")), _bounds(_readable(event, "DTEND"))
+    times = starts + ends
+    if not times:
+        return Span(None, None)
+    lengths = [each for each in _readable(event, "DURATION") if isinstance(each, timedelta)]
+    before = timedelta() if starts else DAY
+    after = timedelta() if ends else max(map(abs, lengths), default=DAY)
+    try:
+        first, last = min(times) - before, max(times) + after
+        faulty = {name for name, _ in event.errors}
+        if "RDATE" in event or faulty & {"RRULE", "RDATE"} or _changes_later_occurrences(event):
+            return Span(first, None)
+        if rules := values(event, "RRULE"):
+            untils = [_bounds(rule.get("UNTIL", [])) for rule in rules]
+            return Span(first, max(map(max, untils)) + (last - first) if all(untils) else None)
+    except OverflowError:
+        return Span(None, None)
+    return Span(first, last)
+
+
+def _changes_later_occurrences(event: Component) -> bool:
+    return any("RANGE" in each.params for each in values(event, "RECURRENCE-ID"))
+
+
+def _readable(event: Component, name: str) -> list[Any]:
+    faulty = any(name == each for each, _ in event.errors)
+    return [] if faulty else [each.dt for each in values(event, name)]
+
+
+def _bounds(moments: list[Any]) -> list[datetime]:
+    """The earliest and the latest time that each value may mean."""
+    bounds = []
+    for moment in moments:
+        if isinstance(moment, datetime) and moment.tzinfo:
+            bounds.append(moment)
+        elif isinstance(moment, date) and date.min.year < moment.year < date.max.year:
+            wall_clock = moment if isinstance(moment, datetime) else datetime.combine(moment, time())
+            bounds += [wall_clock.replace(tzinfo=timezone.utc) + side * ANY_ZONE for side in (-1, 1)]
+    return bounds

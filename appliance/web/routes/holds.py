@@ -1,0 +1,32 @@
+"""Held minutes: the question, and the administrator's answer."""
+
+from flask import Blueprint, render_template
+from flask.typing import ResponseReturnValue
+
+from appliance.store import holds, meetings
+from appliance.web.bodies import Body, body
+from appliance.web.site import site
+from appliance.web.visitors import audit
+
+routes = Blueprint("holds", __name__)
+routes.add_app_template_global(holds.awaits_answer)
+
+
+class Answer(Body):
+    publish: bool
+    hold: str | None = None
+    """The reason that the person read."""
+
+
+@routes.post("/api/meetings/<meeting_id>/hold")
+def answer(meeting_id: str) -> ResponseReturnValue:
+    db, asked = site.library.db, body(Answer)
+    with site.library.revising(meeting_id):
+        holds.answer(db, meeting_id, publish=asked.publish, shown=asked.hold)
+    audit("publish held minutes" if asked.publish else "keep private", meeting_id)
+    return vars(meetings.info(db, meeting_id))
+
+
+@routes.get("/meetings/<meeting_id>/parts/hold")
+def question_part(meeting_id: str) -> str:
+    return render_template("meeting/hold_question.html", meeting=meetings.info(site.library.db, meeting_id))
