@@ -8,7 +8,8 @@ from pathlib import Path
 from appliance.analysis.importance import ImportanceModel
 from appliance.analysis.interest.find import find_interest
 from appliance.analysis.notices import recording_notices
-from appliance.analysis.room_model import MODELS, rescore
+from appliance.analysis.room_model import MODELS
+from appliance.analysis.room_scoring import rescore
 from appliance.capture.journal import Journal
 from appliance.config import Config
 from appliance.inference.backends import Backend, open_backend

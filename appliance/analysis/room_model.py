@@ -1,4 +1,4 @@
-"""A room's own importance models, which `roombox train` fits: where they are kept, and scoring with them.
+"""A room's own importance models, which `roombox train` fits: where they are kept.
 
     models/importance/N/card.json    what model N reads, and which meetings it was trained on
     models/importance/N/*.onnx       a quantized graph for each of its branches, and the two fusions
@@ -8,25 +8,18 @@ The highest number is in use. With none, the shipped model decides alone.
 
 from __future__ import annotations
 
-import logging
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
 from pydantic import BaseModel, ValidationError
 
 from appliance.errors import InputError, RoomboxError
 from appliance.files import sync
 from appliance.folders import locked
-from appliance.meeting import Utterance
 
-if TYPE_CHECKING:
-    from appliance.config import Config
-    from appliance.inference.backends import Backend
-
-log = logging.getLogger(__name__)
 MODELS = "models"
 """In the data folder."""
 _SHELF, _DRAFT, _CARD = "importance", "draft", "card.json"
@@ -50,23 +43,6 @@ class Card(BaseModel):
 
     def save(self, version: Path) -> None:
         (version / _CARD).write_text(self.model_dump_json(indent=1), encoding="utf-8")
-
-
-def rescore(
-    scored: list[Utterance], folder: Path, model_folder: Path, backend: Backend, config: Config
-) -> tuple[list[Utterance], list[str]]:
-    """The shipped model's result as the room's own model ranks it, and the inputs that this one read."""
-    version = current(model_folder)
-    if version is None or not scored:
-        return scored, []
-    from appliance.analysis.room_scoring import RoomModel, meeting_signals
-
-    try:
-        model = RoomModel(version, backend)
-    except InputError as error:  # Minutes by the shipped model are better than none.
-        log.warning("The room's own model is not used: %s", error)
-        return scored, []
-    return model.rescore(scored, meeting_signals(folder, model.card.branches, config))
 
 
 def current(model_folder: Path) -> Path | None:

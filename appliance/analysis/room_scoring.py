@@ -1,5 +1,6 @@
 """Running a room's own model: its branches, then the NV or the V-NV fusion (Nihei and Nakano, 4.2.3, 6.1)."""
 
+import logging
 import threading
 from collections.abc import Iterable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -9,7 +10,7 @@ from pathlib import Path
 import numpy as np
 
 from appliance.analysis.branches import BRANCHES, FUSIONS, clips, strips
-from appliance.analysis.room_model import Card
+from appliance.analysis.room_model import Card, current
 from appliance.config import Config
 from appliance.errors import InputError
 from appliance.inference.backends import CORES, Backend
@@ -17,11 +18,28 @@ from appliance.inference.engine import BackendError, Engine, ShapeRange, Shapes
 from appliance.meeting import Utterance
 from appliance.signals.streams import OF_SOUND, Sensed
 
+log = logging.getLogger(__name__)
+
 BRANCH_FEATURES = 128
 FUSION_PART = 1024
 
 Opinions = Mapping[str, np.ndarray]
 """By branch, (1 + BRANCH_FEATURES, utterances): its logit, then its features; zeros where it read nothing."""
+
+
+def rescore(
+    scored: list[Utterance], folder: Path, model_folder: Path, backend: Backend, config: Config
+) -> tuple[list[Utterance], list[str]]:
+    """The shipped model's result as the room's own model ranks it, and the inputs that this one read."""
+    version = current(model_folder)
+    if version is None or not scored:
+        return scored, []
+    try:
+        model = RoomModel(version, backend)
+    except InputError as error:  # Minutes by the shipped model are better than none.
+        log.warning("The room's own model is not used: %s", error)
+        return scored, []
+    return model.rescore(scored, meeting_signals(folder, model.card.branches, config))
 
 
 def shapes_of(name: str) -> Shapes:

@@ -11,6 +11,7 @@ from sklearn.metrics import roc_auc_score
 
 from appliance.analysis import room_model
 from appliance.analysis.room_model import MODELS
+from appliance.analysis.room_scoring import rescore
 from appliance.errors import RoomboxError
 from appliance.inference.backends import open_backend
 from appliance.training.comparison import compare
@@ -26,7 +27,7 @@ PLANTS = {
 
 
 def rescored(library, meeting_id):
-    return room_model.rescore(
+    return rescore(
         library.load(meeting_id).utterances,
         library.folder(meeting_id),
         library.root / MODELS,
@@ -100,11 +101,12 @@ def test_models_are_gone_back_through_in_order_and_one_command_runs_at_a_time(tm
     assert [room_model.go_back(tmp_path).name for _ in range(2)] == ["10", "9"]
 
 
-def test_a_room_without_a_model_loads_nothing_heavy(tmp_path):
+def test_a_room_without_a_model_loads_no_library_beyond_the_shipped_models(tmp_path):
     code = (
-        "import sys, pathlib; from appliance.analysis.room_model import rescore;"
+        "import sys, pathlib, appliance.analysis.importance; shipped = {name.split('.')[0] for name in sys.modules};"
+        "from appliance.analysis.room_scoring import rescore;"
         "assert rescore([1], None, pathlib.Path('models'), None, None) == ([1], []);"
-        "assert not {'numpy', 'torch', 'onnxruntime'} & set(sys.modules)"
+        "assert {name.split('.')[0] for name in sys.modules} - set(sys.stdlib_module_names) <= shipped"
     )
     subprocess.run([sys.executable, "-c", code], cwd=tmp_path, check=True)
 

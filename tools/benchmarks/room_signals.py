@@ -23,7 +23,7 @@ import numpy as np
 import soundfile
 
 from appliance.analysis.interest.find import find_interest
-from appliance.analysis.room_model import rescore
+from appliance.analysis.room_scoring import rescore
 from appliance.capture.camera import stream_header
 from appliance.capture.journal import RAW, Journal, Track
 from appliance.capture.packets import Packet
