@@ -5,17 +5,22 @@ Dirichlet-multinomial model per stretch, as in Bayesian topic segmentation, with
 """
 
 import math
-import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from itertools import pairwise
 
 import numpy as np
+import regex
 
 from appliance.analysis.stopwords import STOPWORDS
+from appliance.analysis.words import MARK, spaced
 
 # Japanese content words are runs of kanji or of katakana; hiragana carries the grammar.
-_TERM = re.compile(r"[\u3400-\u9fff]{2,}|[\u30a1-\u30fa\u30fc]{3,}|[^\W\d_\u3040-\u9fff]{3,}(?:['’]\w+)?")
+_LETTER = r"[\p{L}--[\u3040-\u9fff]]"
+_TERM = regex.compile(
+    rf"[\u3400-\u9fff]{{2,}}|[\u30a1-\u30fa\u30fc]{{3,}}|{_LETTER}[{_LETTER}{MARK}]{{2,}}(?:['’]\w+)?",
+    regex.VERSION1,
+)
 BLOCK_TERMS = 10
 MAX_BLOCKS = 150
 # Chosen on AMI's training meetings. Without the cap, a long meeting's prior would drown its words.
@@ -27,7 +32,7 @@ KEYWORDS = 3
 
 def terms(text: str) -> list[str]:
     """The words that can tell one subject from another, as they were written."""
-    found = (re.split("['’]", word)[0] for word in _TERM.findall(text))
+    found = (word.replace("’", "'").partition("'")[0] for word in _TERM.findall(spaced(text)))
     return [word for word in found if word.lower() not in STOPWORDS]
 
 

@@ -6,7 +6,6 @@ import zipfile
 import zlib
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from json import detect_encoding
 from pathlib import Path
 from typing import IO
 
@@ -15,6 +14,7 @@ import numpy as np
 from appliance.errors import InputError
 from appliance.files import replacing
 from appliance.recording.imu_tables import ACCELEROMETER_NAME, Table, read_table
+from appliance.text import HEAD_BYTES, unicode_encoding
 
 SUFFIXES = {".csv", ".tsv", ".txt", ".zip"}
 COLUMNS = ("time_s", "gx", "gy", "gz", "ax", "ay", "az")
@@ -87,7 +87,7 @@ def _tables(path: Path) -> list[tuple[Path, Table]]:
 def _read(file: IO[bytes], path: Path, size: int) -> Table:
     if size > MAX_BYTES:
         raise InputError(path, f"an IMU table may be at most {MAX_BYTES // 1_000_000} MB")
-    encoding = detect_encoding(file.read(4))
+    encoding = unicode_encoding(file.read(HEAD_BYTES))
     file.seek(0)
     # Only a degree sign or a device's name is ever outside ASCII, and neither is needed.
     with io.TextIOWrapper(file, encoding, errors="replace", newline="") as text:

@@ -1,6 +1,5 @@
 """Which seat each of a user's files belongs to, and which microphone each of a transcript's speakers."""
 
-import re
 import unicodedata
 from collections import Counter
 from collections.abc import Sequence
@@ -8,6 +7,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
+import regex
 
 from appliance.errors import InputError
 from appliance.meeting import SAMPLE_RATE, Participant
@@ -16,7 +16,7 @@ from appliance.recording.folder import Seat, Transcript
 
 # A speaker's own microphone is this many times more powerful in their cues than in anyone else's.
 OWN_MICROPHONE = 2.0
-_SEAT = re.compile(r"(?<![a-z])seat[ _-]?(\d+)", re.IGNORECASE)
+_SEAT = regex.compile(r"(?<![a-z])seat[ _-]?(\d+)", regex.IGNORECASE)
 _STEPS_PER_S = 10
 
 
@@ -113,7 +113,7 @@ def on_microphones(transcript: Transcript, files: Sequence[Path]) -> Transcript 
 def _words(name: str) -> set[str]:
     """Bare numbers are left out: microphones and cameras are often counted from different starts."""
     name = unicodedata.normalize("NFKC", name)
-    words = re.split(r"[\W_]+", _SEAT.sub(lambda match: f" seat{int(match[1])} ", name).casefold())
+    words = regex.split(r"[\W_]+", _SEAT.sub(lambda match: f" seat{int(match[1])} ", name).casefold())
     return {word for word in words if word and not word.isdigit()}
 
 

@@ -3,9 +3,10 @@
 Neither format says. A tier's name does, by custom: "Ann", "Ann - words", "tx@Ann", "gesture".
 """
 
-import re
 from pathlib import Path
 from typing import NamedTuple
+
+import regex
 
 from appliance.errors import InputError
 from appliance.meeting import runs_of_speech
@@ -23,9 +24,9 @@ _KINDS = {
     "|(?-i:tone|head|hand|act|ref|mb|ge|ft|nt|pos|POS|IPA|MAU)",
 }
 _KIND = "(?:" + "|".join(f"(?P<{kind}>{names})" for kind, names in _KINDS.items()) + ")s?"
-_KIND_FIRST = re.compile(rf"\W*{_KIND}\s*[-_@:]", re.IGNORECASE)
-_KIND_LAST = re.compile(rf"(?<![^\W_]){_KIND}\W*$", re.IGNORECASE)
-_LANE = re.compile(r" \(\d+\)$")  # Roombox exports a person's overlapping utterances on "Ann (2)".
+_KIND_FIRST = regex.compile(rf"\W*{_KIND}\s*[-_@:]", regex.IGNORECASE)
+_KIND_LAST = regex.compile(rf"(?<![^\W_]){_KIND}\W*$", regex.IGNORECASE)
+_LANE = regex.compile(r" \(\d+\)$")  # Roombox exports a person's overlapping utterances on "Ann (2)".
 _SILENCE = {"sil", "sp", "<sil>", "<p:>", "<eps>"}
 
 
@@ -48,7 +49,7 @@ def read_cues(path: Path) -> list[Cue]:
 
 
 def _words(cue: Cue) -> list[str]:
-    return re.findall(r"\w+", cue.text.casefold())
+    return regex.findall(r"\w+", cue.text.casefold())
 
 
 def _speech(tiers: list[Tier]) -> list[tuple[Tier, _Role]]:
@@ -75,8 +76,8 @@ def _speech(tiers: list[Tier]) -> list[tuple[Tier, _Role]]:
 def _role(tier: Tier) -> _Role:
     name = one_line(tier.name)
     if tier.participant:  # Whatever a person is called, their name is no kind of tier.
-        own = re.escape(one_line(tier.participant)).replace("@", "(?:@| at )")
-        name = re.sub(rf"(?<![^\W_]){own}(?![^\W_])", "", name, count=1)
+        own = regex.escape(one_line(tier.participant)).replace("@", "(?:@| at )")
+        name = regex.sub(rf"(?<![^\W_]){own}(?![^\W_])", "", name, count=1)
     match = _KIND_LAST.search(name) or _KIND_FIRST.match(name)
     if match:
         name = (name[: match.start()] + name[match.end() :]).strip(' -_@:(["')
@@ -100,5 +101,5 @@ def _cues(path: Path, tier: Tier, role: _Role) -> list[Cue]:
 
 def _text(value: str) -> str:
     """Transcribers' tags: <UNSURE>words</UNSURE> leaves the words, and <UNIN/> becomes [unin]."""
-    value = re.sub(r"<([A-Z_]+)>(.{0,2000}?)</\1>", r"\2", one_line(value))
-    return one_line(re.sub(r"<([A-Z_]+)/>", lambda match: f"[{match[1].lower()}]", value))
+    value = regex.sub(r"<([A-Z_]+)>(.{0,2000}?)</\1>", r"\2", one_line(value))
+    return one_line(regex.sub(r"<([A-Z_]+)/>", lambda match: f"[{match[1].lower()}]", value))
