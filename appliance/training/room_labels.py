@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from itertools import combinations
 
 import numpy as np
+from sklearn.metrics import cohen_kappa_score
 
 from appliance.analysis.summary import select_summary
 from appliance.errors import RoomboxError
@@ -85,9 +86,10 @@ def agreements(meetings: Sequence[Labelled]) -> Iterator[Agreement]:
             shared.setdefault((one, other), []).append(both[:, np.isfinite(both).all(axis=0)])
     for pair, parts in sorted(shared.items()):
         first, second = np.concatenate(parts, axis=1)
-        chance = first.mean() * second.mean() + (1 - first.mean()) * (1 - second.mean()) if len(first) else 1
-        if chance < 1:
-            yield Agreement(pair, len(first), float((np.mean(first == second) - chance) / (1 - chance)))
+        if (
+            len({*first, *second}) > 1
+        ):  # Kappa is undefined where both gave one and the same verdict throughout.
+            yield Agreement(pair, len(first), float(cohen_kappa_score(first, second)))
 
 
 def divide(meetings: Sequence[Labelled], seen: Collection[str]) -> tuple[list[Labelled], list[Labelled]]:
