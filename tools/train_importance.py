@@ -18,13 +18,13 @@ from appliance.analysis.importance import TEXT_WIDTH
 from appliance.analysis.verbal import word_pieces
 from appliance.cli.context import progress_bar
 from appliance.inference.hub import SHIPPED, HubModel, ModelFiles
-from appliance.training.augment import random_view
-from appliance.training.export import export
-from appliance.training.fit import Inputs, Recipe, fit, predict
-from appliance.training.labels import LabelledMeeting, examples
-from appliance.training.network import VerbalNonverbal
+from tools.corpora.labels import LabelledMeeting, examples
 from tools.corpora.summaries import read_split
 from tools.evaluation.measures import measure
+from tools.importance.augment import random_view
+from tools.importance.export import export
+from tools.importance.fit import Inputs, Recipe, fit, predict
+from tools.importance.network import VerbalNonverbal
 
 MINILM = HubModel(
     "sentence-transformers/all-MiniLM-L6-v2",

@@ -31,9 +31,9 @@ from appliance.analysis.interest.group import audio_frames
 from appliance.analysis.interest.talk import Talk
 from appliance.inference.hub import SHIPPED
 from appliance.meeting import INTERVAL_S, PAUSE_S, HotSpotType, Utterance
-from appliance.training.augment import FILLERS, misrecognise
 from appliance.training.hmm import fit_stream
 from tools.corpora.involvement import Involved, InvolvedMeeting, overlapped, read_split
+from tools.importance.augment import FILLERS, misrecognise
 
 # A word that few meetings have names their subject, which says nothing about another room's.
 WORD_MEETINGS = 12

@@ -11,11 +11,27 @@ from torch import Tensor, nn
 
 from appliance.analysis.branches import FUSIONS, WORD_BUCKETS, Branch
 from appliance.analysis.room_scoring import BRANCH_FEATURES, graph_path
-from appliance.training.paper import planar_convolutions, step_features
 from appliance.training.quantize import Sample, export_int8
 
+KERNELS = 32
 _WORD_WIDTH = 32
 _FUSION_UNITS = 256
+
+
+def planar_convolutions(branch: Branch, planes: int) -> nn.Sequential:
+    """C1, C2 and P1 over (batch, planes, frames, bands)."""
+    return nn.Sequential(
+        nn.Conv2d(planes, KERNELS, branch.kernel),
+        nn.ReLU(),
+        nn.Conv2d(KERNELS, KERNELS, branch.kernel),
+        nn.ReLU(),
+        nn.MaxPool2d(branch.pool),
+    )
+
+
+def step_features(branch: Branch) -> int:
+    """How many values P1 gives for each step of time."""
+    return KERNELS * ((branch.bands - 2 * (branch.kernel[1] - 1)) // branch.pool[1])
 
 
 class BranchNetwork(nn.Module):

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from appliance.training.labels import LabelledMeeting, Word
 from tools.comparison.meetings import Observed
+from tools.corpora.labels import LabelledMeeting, Word
 
 # Agent: headset and camera, crossed as in AMI's own index.
 PLACES = {"A": (0, 4), "B": (1, 2), "C": (2, 3), "D": (3, 1)}

@@ -6,7 +6,7 @@ import pytest
 from appliance.analysis.importance import ImportanceModel
 from appliance.config.processing import InferenceSettings
 from appliance.inference.backends import open_backend
-from appliance.training.labels import Word, examples
+from tools.corpora.labels import Word, examples
 from tools.corpora.summaries import DEVELOPMENT, FOLDERS, read_meeting, read_split
 from tools.evaluation.measures import measure
 

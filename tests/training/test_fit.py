@@ -9,7 +9,7 @@ from appliance.analysis.importance import TEXT_WIDTH, ImportanceModel
 from appliance.analysis.verbal import word_pieces
 from appliance.config.processing import InferenceSettings
 from appliance.inference.backends import open_backend
-from appliance.training.labels import LabelledMeeting, Word, examples, split_at_pauses
+from tools.corpora.labels import LabelledMeeting, Word, examples, split_at_pauses
 
 PIECES = ["[PAD]", "[unused0]", "[UNK]", "[CLS]", "[SEP]", "!", "the", "and", "that", "you", "budget"]
 
@@ -37,10 +37,10 @@ def test_words_are_cut_at_pauses_and_at_15_s():
 
 def test_a_planted_cue_is_learnt_and_survives_export(tmp_path):
     torch, transformers = pytest.importorskip("torch"), pytest.importorskip("transformers")
-    from appliance.training.export import export
-    from appliance.training.fit import Inputs, Recipe, fit, predict
-    from appliance.training.network import VerbalNonverbal
     from tools.evaluation.measures import measure
+    from tools.importance.export import export
+    from tools.importance.fit import Inputs, Recipe, fit, predict
+    from tools.importance.network import VerbalNonverbal
 
     torch.manual_seed(0)
     torch.set_num_threads(1)

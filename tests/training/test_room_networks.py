@@ -13,11 +13,11 @@ from appliance.config.processing import InferenceSettings
 from appliance.inference.backends import open_backend
 from appliance.inference.engine import ShapeRange
 from appliance.meeting import Utterance
-from appliance.training.paper import Paper3dCnn, seats_as_channels
 from appliance.training.quantize import export_int8
 from appliance.training.room_networks import BranchNetwork
 from tests.inference.test_plans import build  # noqa: F401
 from tools.benchmarks.branches import padded_windows, random_signals, random_utterances, write_random_model
+from tools.comparison.paper import Paper3dCnn, seats_as_channels
 
 CPU = open_backend(InferenceSettings(backend="cpu"))
 GRAPHS = [*BRANCHES, *FUSIONS]

@@ -29,10 +29,10 @@ from appliance.inference.engine import Engine
 from appliance.inference.onnx_runtime import OnnxRuntimeEngine
 from appliance.meeting import MAX_UTTERANCE_S, PAUSE_S, Utterance
 from appliance.signals.streams import RATES, SeatSignals
-from appliance.training.labels import examples
-from appliance.training.paper import Paper3dCnn
 from appliance.training.quantize import Sample, export_float
 from appliance.training.room_networks import BranchNetwork, FusionNetwork
+from tools.comparison.paper import Paper3dCnn
+from tools.corpora.labels import examples
 from tools.corpora.summaries import read_split
 
 NONVERBAL = [BRANCHES[name] for name in FUSIONS["NV"]]

@@ -11,11 +11,11 @@ import numpy as np
 from appliance.analysis.timing import timing_features
 from appliance.errors import RoomboxError
 from appliance.signals.streams import SeatSignals, Signal
-from appliance.training.labels import Examples, LabelledMeeting, examples
 from tools.comparison.motifs import Behaviour, behaviour
 from tools.comparison.nonverbal import nonverbal_features
 from tools.comparison.verbal import verbal_features
 from tools.corpora.heads import read_heads
+from tools.corpora.labels import Examples, LabelledMeeting, examples
 from tools.corpora.prosody import read_prosody
 
 

@@ -10,7 +10,8 @@ import torch
 from torch import nn
 
 from appliance.analysis.branches import PLACES, Branch
-from appliance.training.paper import KERNELS, UNITS, Paper3dCnn
+from appliance.training.room_networks import KERNELS
+from tools.comparison.paper import UNITS, Paper3dCnn
 
 _ALEXNET_LAYERS = ((24, True), (64, True), (96, False), (96, False), (64, True))
 _WIDE = 256

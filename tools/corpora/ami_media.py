@@ -18,8 +18,8 @@ from appliance.errors import InputError
 from appliance.recording.importer import import_files
 from appliance.signals.extract import seat_signals
 from appliance.signals.streams import RATES, SeatSignals
-from appliance.training.labels import LabelledMeeting
 from tools.corpora.heads import AGENTS
+from tools.corpora.labels import LabelledMeeting
 
 log = logging.getLogger(__name__)
 

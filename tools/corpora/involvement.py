@@ -16,7 +16,7 @@ import numpy as np
 from appliance.analysis.interest.prosody import FEATURES, add_speaker, no_features
 from appliance.analysis.interest.talk import Talk
 from appliance.meeting import HotSpotType, Utterance
-from appliance.training.labels import Word, examples, split_at_pauses
+from tools.corpora.labels import Word, examples, split_at_pauses
 from tools.corpora.nxt import ID, NITE, Layers, spoken_words
 from tools.corpora.summaries import Split
 

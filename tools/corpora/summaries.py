@@ -6,7 +6,7 @@ The corpora folder holds the unpacked official annotations as `ami/` and `icsi/`
 from pathlib import Path
 from typing import Literal
 
-from appliance.training.labels import LabelledMeeting, Word
+from tools.corpora.labels import LabelledMeeting, Word
 from tools.corpora.nxt import NITE, Layers, spoken_words
 
 Split = Literal["training", "development"]

@@ -18,10 +18,10 @@ from appliance.analysis.kinds import CUES
 from appliance.config.processing import InferenceSettings
 from appliance.inference.backends import open_backend
 from appliance.meeting import Utterance
-from appliance.training.augment import misrecognise
-from appliance.training.labels import Examples, examples
+from tools.corpora.labels import Examples, examples
 from tools.corpora.summaries import read_split
 from tools.evaluation.measures import measure
+from tools.importance.augment import misrecognise
 
 
 def report(name: str, meetings: Sequence[Examples], score: Callable[[list[Utterance]], np.ndarray]) -> None:
@@ -59,7 +59,7 @@ def report_kinds(scored: Sequence[Utterance], labels: np.ndarray) -> None:
 def float_scorer(checkpoint: Path) -> Callable[[list[Utterance]], np.ndarray]:
     from appliance.analysis.verbal import word_pieces
     from appliance.inference.hub import ModelFiles
-    from appliance.training.fit import predict
+    from tools.importance.fit import predict
     from tools.train_importance import MINILM, load_network
 
     network, tokenizer = load_network(checkpoint), word_pieces(ModelFiles().fetch(MINILM) / "vocab.txt")

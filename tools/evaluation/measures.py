@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from sklearn.metrics import precision_recall_curve, roc_auc_score
 
-from appliance.training.labels import Examples
+from tools.corpora.labels import Examples
 
 
 def precision_at_tenth(meeting: Examples, scores: np.ndarray) -> float:

@@ -8,7 +8,7 @@ import jiwer
 from whisper_normalizer.english import EnglishTextNormalizer
 
 from appliance.meeting import Utterance
-from appliance.training.labels import Word, examples
+from tools.corpora.labels import Word, examples
 
 normalise = EnglishTextNormalizer()
 

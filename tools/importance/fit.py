@@ -14,9 +14,9 @@ from torch.optim.swa_utils import AveragedModel, get_ema_multi_avg_fn
 from appliance.analysis.timing import timing_features
 from appliance.analysis.verbal import english_words, lexical_features, pack
 from appliance.meeting import Progress, Utterance, no_progress
-from appliance.training.augment import random_view
-from appliance.training.labels import LabelledMeeting
-from appliance.training.network import VerbalNonverbal
+from tools.corpora.labels import LabelledMeeting
+from tools.importance.augment import random_view
+from tools.importance.network import VerbalNonverbal
 
 
 @dataclass(frozen=True)

@@ -8,25 +8,9 @@ import torch
 from torch import Tensor, nn
 
 from appliance.analysis.branches import PLACES, Branch
+from appliance.training.room_networks import KERNELS, planar_convolutions, step_features
 
-KERNELS = 32
 UNITS = 128
-
-
-def planar_convolutions(branch: Branch, planes: int) -> nn.Sequential:
-    """C1, C2 and P1 over (batch, planes, frames, bands)."""
-    return nn.Sequential(
-        nn.Conv2d(planes, KERNELS, branch.kernel),
-        nn.ReLU(),
-        nn.Conv2d(KERNELS, KERNELS, branch.kernel),
-        nn.ReLU(),
-        nn.MaxPool2d(branch.pool),
-    )
-
-
-def step_features(branch: Branch) -> int:
-    """How many values P1 gives for each step of time."""
-    return KERNELS * ((branch.bands - 2 * (branch.kernel[1] - 1)) // branch.pool[1])
 
 
 class Paper3dCnn(nn.Module):

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from appliance.meeting import MAX_SEATS, PAUSE_S, Utterance
-from appliance.training.labels import Examples, Word, examples
+from tools.corpora.labels import Examples, Word, examples
 
 FILLERS = frozenset({"uh", "um", "mm", "hmm", "mm-hmm", "uh-huh", "eh", "ah"})
 

@@ -12,8 +12,8 @@ from torch import Tensor
 from appliance.analysis.importance import FUSION, TEXT_ENCODER, VOCABULARY
 from appliance.analysis.verbal import WINDOW_TOKENS
 from appliance.inference.graph import Graph, Weights
-from appliance.training.network import VerbalNonverbal
 from appliance.training.quantize import export_int8
+from tools.importance.network import VerbalNonverbal
 
 # The only word pieces that English words without punctuation or numbers can reach.
 _READ_PIECES = re.compile(r"\[(PAD|UNK|CLS|SEP)]|'|(##)?([a-z0-9]*[a-z][a-z0-9]*|[0-9]{1,2})")

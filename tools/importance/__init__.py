@@ -1,0 +1,1 @@
+"""Training the shipped importance model. `tools.train_importance` is the command."""
