@@ -15,7 +15,9 @@ from appliance.errors import InputError
 from appliance.recording.cues import NOTICE_LABEL, Cue, check_count
 from appliance.text import one_line, read_text
 
-_MARKUP = re.compile(r"</?(?:[biuv]|c|font|lang|ruby|rt)(?:[ .][^<>]*)?>|<[\d:.]+>|\{\\an\d\}", re.IGNORECASE)
+_MARKUP = re.compile(
+    r"</?(?:[biuv]|c|font|lang|ruby|rt)(?:[ .][^<>]*)?>|<[\d:.]+>|\{\\an\d\}|\x1b\[[\d;]*m", re.IGNORECASE
+)
 _VOICE = re.compile(r"<v(?:\.[^\s<>]*)?\s([^<>]*)>")
 # A cue's times, with text below them or with the file cut off among them.
 _TIMING = re.compile(r"^[\d:.,]+ ?-+>(?=.*\n.| ?[\d:]*\Z)", re.MULTILINE)

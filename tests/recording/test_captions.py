@@ -120,6 +120,10 @@ def test_a_file_from_another_systems_editor_reads_the_same(tmp_path, encoding, n
     assert read(tmp_path, saved.encode(encoding)) == read(tmp_path, clean)
 
 
+def test_a_terminals_colour_codes_are_no_part_of_a_name(tmp_path):
+    assert read(tmp_path, srt("\x1b[32mAnn\x1b[0m: One", "Bob: Two")) == [("Ann", "One"), ("Bob", "Two")]
+
+
 def test_a_vtt_that_was_renamed_is_still_read(tmp_path):
     assert read(tmp_path, "WEBVTT\n\n00:01.000 --> 00:02.000\nHi\n") == [(None, "Hi")]
 
