@@ -16,6 +16,7 @@ from appliance.errors import RoomboxError
 from appliance.inference.backends import open_backend
 from appliance.training.comparison import compare
 from tests import room_meetings
+from tests.conftest import ROOT
 from tests.room_meetings import mark, planted_meeting, roombox_train
 
 PLANTS = {
@@ -105,10 +106,10 @@ def test_a_room_without_a_model_loads_no_library_beyond_the_shipped_models(tmp_p
     code = (
         "import sys, pathlib, appliance.analysis.importance; shipped = {name.split('.')[0] for name in sys.modules};"
         "from appliance.analysis.room_scoring import rescore;"
-        "assert rescore([1], None, pathlib.Path('models'), None, None) == ([1], []);"
+        "assert rescore([1], None, pathlib.Path(sys.argv[1]), None, None) == ([1], []);"
         "assert {name.split('.')[0] for name in sys.modules} - set(sys.stdlib_module_names) <= shipped"
     )
-    subprocess.run([sys.executable, "-c", code], cwd=tmp_path, check=True)
+    subprocess.run([sys.executable, "-c", code, tmp_path], cwd=ROOT, check=True)
 
 
 def test_a_model_is_better_only_beyond_chance_and_beyond_guessing():
