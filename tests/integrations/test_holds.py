@@ -1,13 +1,18 @@
 """Minutes are published only when a calendar read after the meeting, or a person, leaves no doubt."""
 
 import json
+import shutil
+import sqlite3
 import subprocess
+from contextlib import closing
 from datetime import datetime, timedelta, timezone
 
 import pytest
 
 from appliance.integrations.calendar.ics import read_bookings
+from appliance.integrations.calendar.matching import touches
 from appliance.store import bookings, meetings, search
+from tests.conftest import ROOT
 from tests.integrations import booked_rooms
 from tests.integrations.booked_rooms import PRIVATE
 from tests.samples import store_meeting
@@ -113,12 +118,11 @@ def test_an_unreadable_event_holds_the_minutes_until_it_is_corrected(room):
         ),
         ("DTSTART:20260310T090000Z\nDURATION:PT4H\nRRULE:often", [10, 12, 20]),
         ("DTSTART:soon", [8, 10, 12, 20]),
+        ("DTSTART;VALUE=TEXT:soon", [8, 10, 12, 20]),
         ("DTSTART:soon\nSTATUS:CANCELLED", []),
     ],
 )
 def test_an_unreadable_event_is_a_doubt_only_when_it_may_take_place(lines, days):
-    from appliance.integrations.calendar.matching import touches
-
     def noon(day):
         return datetime(2026, 3, day, 12, tzinfo=timezone.utc)
 
@@ -166,6 +170,16 @@ def test_the_title_of_a_lost_booking_is_not_found_by_search(room):
         room.recorder.stop()
     assert search.find(room.library.db, "Hiring", 10) == (0, [])
     assert [hit.meeting_id for hit in search.find(room.library.db, "Meeting", 10)[1]] == [meeting_id]
+
+
+def test_a_meeting_stored_by_an_earlier_release_loses_a_booking_that_began_after_it(roombox):
+    shutil.copytree(ROOT / "tests/fixtures/0.1.0/data", roombox.data)
+    with closing(sqlite3.connect(roombox.data / "roombox.db")) as db, db:
+        db.execute(
+            "UPDATE bookings SET picked = 0, starts_at = '2099-01-01T09:00:00+01:00', own_title = 'Own'"
+        )
+        db.execute("UPDATE meetings SET title = (SELECT title FROM bookings)")
+    assert "Own" in [meeting["title"] for meeting in roombox.json("list")]
 
 
 def test_picking_a_booking_keeps_a_typed_title(room):

@@ -16,8 +16,8 @@ from appliance.store.database import transaction
 
 log = logging.getLogger(__name__)
 
-RAN_ON = "This recording ran on into another booking, so it may hold other people’s talk."
-RAN_INTO_PRIVATE = "This recording ran on into a private booking, so it may hold private talk."
+RAN_ON = "This recording ran on into another booking, so it may include other people’s talk."
+RAN_INTO_PRIVATE = "This recording ran on into a private booking, so it may include private talk."
 UNREADABLE = (
     "An event in the room’s calendar can’t be read, and it may be a private booking at this meeting’s time. "
     "The box decides by itself once the event is corrected or deleted."

@@ -16,11 +16,10 @@ STAYING_ON = timedelta(minutes=5)
 # A recording that starts this soon after a private one, which no person stopped, is private too.
 PRIVACY_LASTS = timedelta(hours=1)
 AFTER_PRIVATE = (
-    "This recording began by schedule just as a private booking ended, so it may hold private talk."
+    "This recording began by schedule just as a private booking ended, so it may include private talk."
 )
-STILL_PAUSED = (
-    "Nothing is recorded by schedule, because the last recording ended while paused. Start one to end that."
-)
+STILL_PAUSED = "Nothing is recorded by schedule, because the last recording ended while paused. "
+    "Starting one by hand turns it on again."
 
 
 class Schedule:

@@ -15,23 +15,25 @@ ANY_ZONE = timedelta(hours=14)
 
 def possible_span(event: Component) -> Span:
     """An end that can't be read is taken to be a day from the other. With neither, it may be at any time."""
-    starts, ends = _bounds(_readable(event, "DTSTART")), _bounds(_readable(event, "DTEND"))
-    times = starts + ends
-    if not times:
-        return Span(None, None)
-    lengths = [each for each in _readable(event, "DURATION") if isinstance(each, timedelta)]
-    before = timedelta() if starts else DAY
-    after = timedelta() if ends else max(map(abs, lengths), default=DAY)
     try:
-        first, last = min(times) - before, max(times) + after
-        faulty = {name for name, _ in event.errors}
-        if "RDATE" in event or faulty & {"RRULE", "RDATE"} or _changes_later_occurrences(event):
-            return Span(first, None)
-        if rules := values(event, "RRULE"):
-            untils = [_bounds(rule.get("UNTIL", [])) for rule in rules]
-            return Span(first, max(map(max, untils)) + (last - first) if all(untils) else None)
-    except OverflowError:
+        return _span(event)
+    except (AttributeError, OverflowError):  # A value of the wrong type, or at the end of time.
         return Span(None, None)
+
+
+def _span(event: Component) -> Span:
+    starts, ends = _bounds(_readable(event, "DTSTART")), _bounds(_readable(event, "DTEND"))
+    if not starts and not ends:
+        return Span(None, None)
+    lengths = [abs(each) for each in _readable(event, "DURATION") if isinstance(each, timedelta)]
+    first = min(starts + ends) - (timedelta() if starts else DAY)
+    last = max(starts + ends) + (timedelta() if ends else max(lengths, default=DAY))
+    faulty = {name for name, _ in event.errors}
+    if "RDATE" in event or faulty & {"RRULE", "RDATE"} or _changes_later_occurrences(event):
+        return Span(first, None)
+    if rules := values(event, "RRULE"):
+        untils = [_bounds(rule.get("UNTIL", [])) for rule in rules]
+        return Span(first, max(map(max, untils)) + (last - first) if all(untils) else None)
     return Span(first, last)
 
 
@@ -50,7 +52,7 @@ def _bounds(moments: list[Any]) -> list[datetime]:
     for moment in moments:
         if isinstance(moment, datetime) and moment.tzinfo:
             bounds.append(moment)
-        elif isinstance(moment, date) and date.min.year < moment.year < date.max.year:
+        elif isinstance(moment, date):
             wall_clock = moment if isinstance(moment, datetime) else datetime.combine(moment, time())
             bounds += [wall_clock.replace(tzinfo=timezone.utc) + side * ANY_ZONE for side in (-1, 1)]
     return bounds
