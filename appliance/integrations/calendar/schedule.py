@@ -18,8 +18,10 @@ PRIVACY_LASTS = timedelta(hours=1)
 AFTER_PRIVATE = (
     "This recording began by schedule just as a private booking ended, so it may include private talk."
 )
-STILL_PAUSED = "Nothing is recorded by schedule, because the last recording ended while paused. "
+STILL_PAUSED = (
+    "Nothing is recorded by schedule, because the last recording ended while paused. "
     "Starting one by hand turns it on again."
+)
 
 
 class Schedule:
