@@ -1,27 +1,42 @@
-"""Backing up a data folder while it is in use, and restoring it. A backup is itself a data folder."""
+"""Backing up a data folder while it is in use, and restoring it. A backup has a data folder's layout."""
 
 import logging
+import os
 import shutil
 import time
-from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, closing, contextmanager
+from functools import partial
 from pathlib import Path
 
 from sqlite_utils import Database
 
 from appliance.control import sole_recorder
 from appliance.errors import InputError, MeetingBusyError, NoSuchMeetingError, RoomboxError
-from appliance.files import sync
-from appliance.folders import remove
-from appliance.library import FOLDERS, RECORDINGS, Library
+from appliance.files import replacing, sync
+from appliance.layout import (
+    BESIDE_DATABASE,
+    DATA_FOLDER,
+    DATABASE,
+    DRAFT_DATABASE,
+    FOLDERS,
+    RECORDINGS,
+    STOP,
+    UNFINISHED,
+    UPLOADS,
+    WANTED,
+    has_meeting_files,
+    is_draft,
+    own_paths,
+    remove,
+    remove_own,
+)
+from appliance.library import Library
 from appliance.meeting import Progress, no_progress
-from appliance.store import access_log, meetings, outbox
-from appliance.store.database import BEFORE_MIGRATION, DATABASE, connect, scrub, snapshot
+from appliance.store import access_log, folder_kinds, meetings, outbox, reserve, search
+from appliance.store.database import connect_read_only, connect_to_copy, scrub
 
 log = logging.getLogger(__name__)
-
-# Uploads that are arriving, and drafts of files that are being replaced.
-_UNFINISHED = shutil.ignore_patterns("upload-*", ".*")
 
 
 def back_up(library: Library, target: Path, progress: Progress = no_progress) -> tuple[int, list[str]]:
@@ -37,14 +52,14 @@ def back_up(library: Library, target: Path, progress: Progress = no_progress) ->
     if target.exists() and any(target.iterdir()):
         raise InputError(target, "is not empty; name a new folder for each backup")
     target.mkdir(mode=0o700, exist_ok=True)
-    access_log.record(library.db, "back up")
-    with _copying(library.root, target) as db:
+    library.log_access(folder_kinds.BACK_UP)
+    with _copying(library.root, target) as (db, copy):
         stored, recording, left_out = meetings.newest_first(db), [], []
         for done, meeting in enumerate(stored):
             progress("Copying", done / len(stored))
             try:
                 with library.claim_stored(meeting.id, wait=meeting.status != "recording"):
-                    _copy(library.folder(meeting.id), target / RECORDINGS / meeting.id)
+                    copy(Path(RECORDINGS, meeting.id))
             except MeetingBusyError:
                 recording.append(meeting.id)
                 left_out.append(meeting)
@@ -54,6 +69,7 @@ def back_up(library: Library, target: Path, progress: Progress = no_progress) ->
             outbox.meeting_deleted(db, meeting)
             meetings.remove(db, meeting.id)
         if left_out:
+            search.purge(db)
             scrub(db)
     return len(stored) - len(left_out), recording
 
@@ -62,65 +78,81 @@ def restore(source: Path, root: Path, progress: Progress = no_progress) -> int:
     """Fill a data folder that holds nothing yet. The backup is only read. Gives the number of meetings."""
     if not (source / DATABASE).is_file():
         raise InputError(source, f"has no {DATABASE}, so it is not a finished backup")
+    folder_kinds.refuse_unfinished(source)
+    with closing(connect_read_only(source / DATABASE)) as db:
+        if not meetings.newest_first(db, 1) and has_meeting_files(source):
+            raise InputError(
+                source, f"has meetings' files but none in {DATABASE}, so it is not a finished backup"
+            )
     root.mkdir(mode=0o700, parents=True, exist_ok=True)
     with sole_recorder(root):
         if (root / DATABASE).exists():
             raise InputError(root, "already holds a database; `roombox wipe` it, or name another with --data")
-        with _copying(source, root) as db:
+        with _copying(source, root) as (db, copy):
             stored = meetings.newest_first(db)
             for done, meeting in enumerate(stored):
                 progress("Copying", done / len(stored))
                 folder = source / RECORDINGS / meeting.id
                 if not folder.is_dir():
                     log.warning("%s is missing, so that meeting comes back without its media", folder)
-                _copy(folder, root / RECORDINGS / meeting.id)
+                copy(Path(RECORDINGS, meeting.id))
             # Subscribers may hold later revisions than the backup, and would ignore an edit or a deletion
             # with a lower one. No meeting is revised once a second, so the time is above them all.
             outbox.raise_revisions(db, int(time.time()))
-            access_log.record(db, "restore")
+            access_log.record(db, folder_kinds.RESTORE)
+        reserve.fill(root, create=True)
     return len(stored)
 
 
 @contextmanager
-def _copying(source: Path, target: Path) -> Iterator[Database]:
-    """The copy's database, for the block to add its meetings' folders. A failure takes back what was added.
+def _copying(source: Path, target: Path) -> Iterator[tuple[Database, Callable[[Path], None]]]:
+    """The copy's database, and a function that copies a folder. A failure takes back what was added.
 
     The database gets its name last, so that even after a power cut a folder that has one is whole.
     """
-    for leftover in target.glob(f"{DATABASE}?*"):  # SQLite would take an old log for the new database's.
-        leftover.unlink()
-    draft, before = target / f"{DATABASE}.unfinished", set(target.iterdir())
-    try:
-        snapshot(source / DATABASE, draft)
-        with closing(_open_copy(draft, source / DATABASE)) as db:
-            (target / RECORDINGS).mkdir(mode=0o700, exist_ok=True)
-            yield db
-            db.execute("PRAGMA journal_mode = DELETE")  # One file, which opens on a read-only disk too.
+    draft = target / UNFINISHED
+    remove_own(target, DRAFT_DATABASE)
+    with ExitStack() as undo:
+        undo.callback(remove_own, target, DRAFT_DATABASE)
+        copy = partial(_copy, source, target, set(own_paths(target, DATA_FOLDER)), undo)
+        with closing(connect_to_copy(source / DATABASE, draft)) as db:
+            _make_folder(target / RECORDINGS, undo)
+            yield db, copy
         for name in set(FOLDERS) - {RECORDINGS}:
-            _copy(source / name, target / name)
-        (target / BEFORE_MIGRATION).unlink(missing_ok=True)  # The source is as good.
+            copy(Path(name))
+        remove_own(target, BESIDE_DATABASE)  # SQLite would take an old log for the new database's.
         draft.rename(target / DATABASE)
-        sync(target)
-    except BaseException:
-        for path in set(target.iterdir()) - before:
-            remove(path)
-        raise
+        undo.pop_all()
+    sync(target)
 
 
-def _open_copy(draft: Path, original: Path) -> Database:
-    try:
-        return connect(draft)
-    except InputError as error:
-        raise InputError(original, error.cause) from None
-
-
-def _copy(source: Path, target: Path) -> None:
-    if not source.is_dir():
+def _copy(source: Path, target: Path, replaceable: set[Path], undo: ExitStack, folder: Path) -> None:
+    """Copy `folder` of one data folder to the other. Of what is there already, a user's files stay."""
+    if not (source / folder).is_dir():
         return
-    try:
-        shutil.copytree(source, target, ignore=_UNFINISHED, dirs_exist_ok=True)
-    except shutil.Error as error:
-        (_, _, first_cause), *_ = error.args[0]
-        raise RoomboxError(f"copying failed, and nothing of it is kept: {first_cause}") from None
-    for path in (*target.rglob("*"), target, target.parent):
-        sync(path)
+    _make_folder(target / folder, undo)
+    arriving = set(own_paths(source / folder, UPLOADS))
+    for path in (source / folder).iterdir():
+        copied = target / folder / path.name
+        if is_draft(path) or path in arriving or path.name in (WANTED, STOP):
+            continue
+        if path.is_dir():
+            _copy(source, target, replaceable, undo, folder / path.name)
+        elif copied in replaceable or not copied.exists():
+            if copied not in replaceable:
+                undo.callback(remove, copied)
+            try:
+                with replacing(copied) as draft:
+                    shutil.copyfile(path, draft)
+                    times = path.stat()
+                    os.utime(draft, ns=(times.st_atime_ns, times.st_mtime_ns))
+                    draft.chmod(0o600)
+            except OSError as error:
+                raise RoomboxError(f"copying failed, and nothing of it is kept: {error}") from None
+
+
+def _make_folder(folder: Path, undo: ExitStack) -> None:
+    if not folder.is_dir():
+        folder.mkdir(mode=0o700)
+        undo.callback(remove, folder)
+        sync(folder.parent)

@@ -4,6 +4,7 @@ import contextlib
 import os
 import queue
 import signal
+import sqlite3
 import subprocess
 import sys
 import threading
@@ -12,6 +13,7 @@ from multiprocessing.connection import Connection, Pipe
 from typing import Any
 
 from appliance.errors import RoomboxError
+from appliance.store import faults
 
 TICK_S = 0.25
 # What a child holds for a parent that is slow to read: a minute of sound, or 20 s of video.
@@ -89,4 +91,6 @@ def serve(descriptor: int) -> None:
 
 def explain(error: BaseException) -> str:
     """A failure's cause in a line, without the address that a library may quote with its password."""
+    if isinstance(error, sqlite3.Error):
+        return faults.explain(error)
     return getattr(error, "strerror", None) or str(error) or type(error).__name__

@@ -24,3 +24,15 @@ class NoSuchMeetingError(RoomboxError):
 class MeetingBusyError(RoomboxError):
     def __init__(self, meeting_id: str) -> None:
         super().__init__(f"meeting {meeting_id} is being recorded or processed; try again when that ends")
+
+
+class RepairedError(RoomboxError):
+    """A change met damage that has now been repaired. Nothing of the change is stored."""
+
+    def __init__(self) -> None:
+        super().__init__("the search index was damaged and has been rebuilt; try again")
+
+
+class StoppedError(RoomboxError):
+    def __init__(self, meeting_id: str) -> None:
+        super().__init__(f"meeting {meeting_id} was deleted, or its processing was stopped")

@@ -2,10 +2,12 @@
 
 import logging
 import threading
+import time
 from collections.abc import Callable
 from contextlib import ExitStack, closing
 
-from appliance.library import Library
+from appliance.errors import StoppedError
+from appliance.library import ASK_S, Library
 from appliance.store import jobs
 from appliance.supervision import supervised
 
@@ -18,11 +20,12 @@ class Follower:
     Nothing depends on it: whatever stops it, the meeting is left in the queue with all its takes.
     """
 
-    def __init__(self, library: Library, on_release: Callable[[], None] = lambda: None) -> None:
+    def __init__(self, library: Library, on_release: Callable[[str], None] = lambda _: None) -> None:
         self._library = library
         self._on_release = on_release
         self._closing = False
-        self._latest: threading.Thread | None = None
+        self._threads: list[threading.Thread] = []
+        self._stop_error: StoppedError | None = None
 
     def __enter__(self) -> "Follower":
         return self
@@ -30,33 +33,43 @@ class Follower:
     def __exit__(self, *_: object) -> None:
         """The recorder has stopped by now."""
         self._closing = True
-        self.finished(None)
+        for thread in self._threads:
+            thread.join()
 
     def follow(self, meeting_id: str, claim: ExitStack, stopped: threading.Event) -> None:
         """Keeps the claim until the child is done and the recorder has `stopped`."""
-        earlier = self._latest
+        earlier = self._threads = [thread for thread in self._threads if thread.is_alive()]
 
         def work() -> None:
             with claim:
                 try:
-                    if earlier:
-                        earlier.join()
+                    while any(thread.is_alive() for thread in earlier):
+                        self._library.raise_if_stopped(meeting_id)
+                        time.sleep(ASK_S)
                     self._follow(meeting_id, stopped)
+                except StoppedError as error:
+                    self._stop_error = error
                 except Exception as error:
                     log.warning("Meeting %s will be processed after its end: %s", meeting_id, error)
                 stopped.wait()
-            self._on_release()
+            self._on_release(meeting_id)
 
-        self._latest = threading.Thread(target=work, name="follower", daemon=True)
-        self._latest.start()
+        self._threads = [*earlier, threading.Thread(target=work, name="follower", daemon=True)]
+        self._stop_error = None
+        self._threads[-1].start()
 
     def finished(self, timeout_s: float | None) -> bool:
-        if self._latest:
-            self._latest.join(timeout_s)
-        return not (self._latest and self._latest.is_alive())
+        """StoppedError if someone has deleted the meeting or stopped its processing."""
+        for thread in self._threads:
+            thread.join(timeout_s)
+            if thread.is_alive():
+                return False
+        if self._stop_error:
+            raise self._stop_error
+        return True
 
     def _follow(self, meeting_id: str, stopped: threading.Event) -> None:
-        with closing(supervised(self._library, "follow", meeting_id)) as child:
+        with closing(supervised(self._library, "follow", meeting_id, lambda: not stopped.is_set())) as child:
             for _ in child:
                 # The child learns of the end from the database, which a full disk can keep from saying so.
                 if self._closing or (stopped.is_set() and jobs.is_recording(self._library.db, meeting_id)):

@@ -1,11 +1,13 @@
 """The data folder: one database, and a recording folder per meeting."""
 
+import json
+import logging
 import secrets
-import shutil
+import sqlite3
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
 from datetime import datetime
 from pathlib import Path
 
@@ -13,18 +15,20 @@ from sqlite_utils import Database
 
 from appliance.analysis.summary import select_summary
 from appliance.config import Config
-from appliance.errors import MeetingBusyError, NoSuchMeetingError
+from appliance.errors import InputError, MeetingBusyError, NoSuchMeetingError, RepairedError, StoppedError
 from appliance.folders import locked
+from appliance.layout import DATABASE, MEETING, RECORDINGS, STOP, WANTED, remove, remove_own
 from appliance.meeting import Meeting, MeetingInfo, Status
-from appliance.store import meetings, outbox
-from appliance.store.database import DATABASE, connect, scrub, transaction
+from appliance.store import access_log, deletions, folder_kinds, jobs, meetings, outbox, reserve, search
+from appliance.store.database import connect, scrub, transaction
+from appliance.store.faults import is_damage
 
-RECORDINGS = "recordings"
-# With the database, all that is stored: also the room's trained models, and the page's certificate.
-FOLDERS = (RECORDINGS, "models", "web")
-# An empty file in a meeting's folder, by which a deletion tells the worker that it is waiting.
-WANTED = "wanted"
-GIVE_UP_S = 3.0
+log = logging.getLogger(__name__)
+
+# How often a request to give up a claim is looked at, and how long compacting and processing get to follow it.
+ASK_S = 0.1
+GIVE_UP_S, STOP_S = 3.0, 30.0
+STOPPED = "processing was stopped"
 
 
 class Library:
@@ -35,14 +39,31 @@ class Library:
         self.config = config
         self.recordings = self.root / RECORDINGS
         self._local = threading.local()
+        folder_kinds.refuse_unfinished(self.root)
+        folder_kinds.refuse_changes_to_backup(self.root)
         self.root.mkdir(mode=0o700, parents=True, exist_ok=True)
         self.recordings.mkdir(mode=0o700, exist_ok=True)
 
     @property
     def db(self) -> Database:
         if not hasattr(self._local, "db"):
-            self._local.db = connect(self.root / DATABASE)
+            with reserve.available(self.root):
+                self._local.db = connect(self.root / DATABASE)
+                # The first read makes the log's index, which needs space too.
+                self._local.db.execute("SELECT count(*) FROM sqlite_master").fetchall()
+            reserve.fill(self.root, create=True)
         return self._local.db
+
+    def close(self) -> None:
+        """Close this thread's connection."""
+        if hasattr(self._local, "db"):
+            with reserve.available(self.root):
+                self._local.db.close()
+            del self._local.db
+
+    def log_access(self, action: str, meeting_id: str | None = None) -> None:
+        """For a command. The page knows who is asking, and logs that itself."""
+        access_log.record(self.db, action, meeting_id)
 
     def folder(self, meeting_id: str) -> Path:
         if not meeting_id.replace("-", "").isalnum():
@@ -50,7 +71,10 @@ class Library:
         return self.recordings / meeting_id
 
     def load(self, meeting_id: str) -> Meeting:
-        return meetings.load(self.db, meeting_id)
+        try:
+            return meetings.load(self.db, meeting_id)
+        except json.JSONDecodeError as error:  # SQLite doesn't check what a row holds.
+            raise sqlite3.DatabaseError(f"meeting {meeting_id} can't be read") from error
 
     @contextmanager
     def creating(self, title: str | None, status: Status, *, private: bool = False) -> Iterator[str]:
@@ -94,7 +118,7 @@ class Library:
     @contextmanager
     def revising(self, meeting_id: str) -> Iterator[None]:
         """One transaction for a change to a meeting, its new summary and the message that announces it."""
-        with transaction(self.db):
+        with self._repairing_search(), transaction(self.db):
             yield
             meeting = self.load(meeting_id)
             if meeting.backend is None:  # Never scored, so there is no summary to revise.
@@ -103,34 +127,124 @@ class Library:
             meetings.update(self.db, meeting_id, revision=meeting.revision + 1)
             revised = meetings.info(self.db, meeting_id)
             outbox.meeting_revised(self.db, revised, publishing=self.config.mqtt is not None)
+        reserve.fill(self.root)
 
     def delete(self, meeting_id: str, *, scrubbing: bool = True) -> None:
-        """For good. Scrubbing rewrites the whole database, so whoever deletes many does it once."""
-        finished = meetings.info(self.db, meeting_id).status in ("ready", "failed")
-        with self.claim_from_worker(meeting_id, GIVE_UP_S if finished else 0):
-            self.discard(meeting_id)
+        """For good. Scrubbing rewrites the whole database, so whoever deletes many calls `finish_deletions`."""
+        status = meetings.info(self.db, meeting_id).status
+        if status == "recording":  # Only one that was interrupted can be claimed.
+            with self.claim_stored(meeting_id):
+                self.discard(meeting_id)
+        else:
+            patience_s = GIVE_UP_S if status in ("ready", "failed") else STOP_S
+            # An import that is asked to stop discards its meeting itself.
+            with suppress(NoSuchMeetingError), self._claim_by_asking(meeting_id, STOP, patience_s):
+                self.discard(meeting_id)
         if scrubbing:
-            scrub(self.db)
+            self.finish_deletions()
 
     def discard(self, meeting_id: str) -> None:
-        """Remove a meeting that the caller has claimed. Files go first, so a crash hides none."""
-        shutil.rmtree(self.folder(meeting_id))
-        with transaction(self.db):
-            outbox.meeting_deleted(self.db, meetings.info(self.db, meeting_id))
-            meetings.remove(self.db, meeting_id)
+        """Remove a meeting that the caller has claimed.
 
-    def claim_from_worker(self, meeting_id: str, patience_s: float = GIVE_UP_S) -> ExitStack:
-        """The worker may be compacting a finished meeting for a long time, and is asked to give it up."""
-        claim, marker, deadline = ExitStack(), self.folder(meeting_id) / WANTED, time.monotonic() + patience_s
-        while True:
+        One transaction removes its text and notes that its files must go. Until then the meeting is whole,
+        and from then on `finish_deletions` completes the work after any crash.
+        """
+        with reserve.writing(self.db):
+            _remove_rows(self.db, meeting_id)
+        self._remove_files(meeting_id)
+
+    def _remove_deleted_files(self) -> list[str]:
+        """Gives the unfinished deletions that have no files left."""
+        removed = []
+        for meeting_id in deletions.unfinished(self.db):
             try:
-                claim.enter_context(self.claim_stored(meeting_id))
-                marker.unlink(missing_ok=True)
-                return claim
-            except MeetingBusyError:
-                if time.monotonic() >= deadline:
-                    marker.unlink(missing_ok=True)
-                    raise
-            with suppress(OSError):
-                marker.touch()
-            time.sleep(0.1)
+                self._remove_files(meeting_id)
+                removed.append(meeting_id)
+            except InputError as error:
+                log.warning("%s", error)
+        return removed
+
+    def finish_deletions(self) -> None:
+        """Remove the last traces of deleted meetings. What a full disk prevents is left for the next call."""
+        removed = self._remove_deleted_files()
+        if not removed:
+            return
+        with reserve.writing(self.db):
+            try:
+                search.purge(self.db)
+                purged = True
+            except sqlite3.OperationalError as error:
+                log.warning("Deleted words stay in the search index until the disk has room: %s", error)
+                purged = False
+            if search.repairing(scrub)(self.db) and purged:
+                for meeting_id in removed:
+                    deletions.finish(self.db, meeting_id)
+
+    def stop_processing(self, meeting_id: str) -> None:
+        """Take a meeting out of the queue. It keeps its earlier result, or else its recording."""
+        with self._claim_by_asking(meeting_id, STOP, STOP_S), reserve.writing(self.db), transaction(self.db):
+            scored = meetings.info(self.db, meeting_id).backend is not None
+            status, error = ("ready", None) if scored else ("failed", STOPPED)
+            meetings.update(self.db, meeting_id, status=status, error=error, step=None, progress=0)
+            jobs.forget_failures(self.db, meeting_id, "process")
+
+    def claim_from_worker(self, meeting_id: str) -> AbstractContextManager[None]:
+        """The worker may be compacting a finished meeting for a long time, and is asked to give it up."""
+        return self._claim_by_asking(meeting_id, WANTED, GIVE_UP_S)
+
+    def is_asked(self, meeting_id: str, request: str) -> bool:
+        """Whether someone is waiting for the claim. A request counts only while its maker holds its lock."""
+        try:
+            with locked(self.folder(meeting_id) / request, BlockingIOError(), shared=True):
+                return False
+        except OSError as error:
+            return isinstance(error, BlockingIOError)
+
+    def raise_if_stopped(self, meeting_id: str) -> None:
+        if self.is_asked(meeting_id, STOP):
+            raise StoppedError(meeting_id)
+
+    @contextmanager
+    def _claim_by_asking(self, meeting_id: str, request: str, patience_s: float) -> Iterator[None]:
+        marker, deadline = self.folder(meeting_id) / request, time.monotonic() + patience_s
+        with ExitStack() as claim:
+            with ExitStack() as asking:
+                with suppress(OSError):  # Its folder may be missing, or its disk too full even for this.
+                    marker.touch()
+                    asking.enter_context(locked(marker, None))
+                    asking.callback(marker.unlink, missing_ok=True)
+                while True:
+                    try:
+                        claim.enter_context(self.claim_stored(meeting_id))
+                        break
+                    except MeetingBusyError:
+                        if time.monotonic() >= deadline:
+                            raise
+                    time.sleep(ASK_S)
+            yield
+
+    def _remove_files(self, meeting_id: str) -> None:
+        folder = self.folder(meeting_id)
+        try:
+            remove_own(folder, MEETING)
+            remove(folder)
+        except OSError as error:
+            cause = f"the meeting is deleted, but not yet its files ({error.strerror}); check the disk"
+            raise InputError(folder, cause) from error
+
+    @contextmanager
+    def _repairing_search(self) -> Iterator[None]:
+        try:
+            yield
+        except sqlite3.Error as error:
+            if is_damage(error) and search.repair(self.db):
+                raise RepairedError() from error
+            raise
+
+
+@search.repairing
+def _remove_rows(db: Database, meeting_id: str) -> None:
+    with transaction(db):
+        outbox.meeting_deleted(db, meetings.info(db, meeting_id))
+        meetings.remove(db, meeting_id)
+        deletions.begin(db, meeting_id)

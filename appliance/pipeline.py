@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Callable, Sequence
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
 
 from appliance.analysis.importance import ImportanceModel
@@ -11,7 +11,10 @@ from appliance.analysis.notices import recording_notices
 from appliance.analysis.room_model import MODELS
 from appliance.analysis.room_scoring import rescore
 from appliance.capture.journal import Journal
+from appliance.child import explain
 from appliance.config import Config
+from appliance.damage import named_damage
+from appliance.errors import StoppedError
 from appliance.inference.backends import Backend, open_backend
 from appliance.library import Library
 from appliance.meeting import Participant, Progress, Utterance, no_progress
@@ -30,8 +33,13 @@ def add_files(
 
 
 def import_claimed(library: Library, meeting_id: str, paths: Sequence[Path], progress: Progress) -> None:
+    def report(step: str, done: float) -> None:
+        library.raise_if_stopped(meeting_id)
+        progress(step, done)
+
     try:
-        recording = import_files(paths, library.folder(meeting_id), progress)
+        recording = import_files(paths, library.folder(meeting_id), report)
+        report("Reading", 1)  # The last chance to cancel.
         meetings.update(library.db, meeting_id, duration_s=round(recording.duration_s, 3))
     except BaseException:
         library.discard(meeting_id)
@@ -65,6 +73,7 @@ def process_claimed(
             library.config,
         )
         with library.revising(meeting_id):
+            library.raise_if_stopped(meeting_id)
             meetings.replace_content(db, meeting_id, transcript.participants, scored)
             meetings.set_notices(db, meeting_id, recording_notices(recording))
             inputs = [*found.inputs, *signals]
@@ -82,10 +91,12 @@ def process_claimed(
         progress("Scoring", 1)
     except BaseException as error:
         # An interruption is no failure: a meeting that has no result yet waits for the next run.
-        cause = str(error) or type(error).__name__ if isinstance(error, Exception) else None
+        failed = isinstance(error, Exception) and not isinstance(error, StoppedError)
+        failure = named_damage(folder, error)
+        cause = explain(failure) if failed else None
         status = "ready" if had_result else "failed" if cause and not will_retry else "queued"
         meetings.update(db, meeting_id, status=status, error=cause, step=None, progress=0)
-        raise
+        raise failure from error.__cause__
 
 
 def transcribe_live(library: Library, meeting_id: str, recording: Callable[[], bool]) -> None:
@@ -126,7 +137,7 @@ def _transcript(
     folder = library.folder(meeting_id)
     files = recording.audio_files(folder)
     seats = [Participant(number, seat.name) for number, seat in enumerate(recording.seats)]
-    if (folder / CHECKPOINT).exists():
+    with suppress(FileNotFoundError, ValueError):  # A damaged checkpoint is made again.
         return Transcript.load(folder / CHECKPOINT)
     if (folder / TRANSCRIPT).exists():
         given = Transcript.load(folder / TRANSCRIPT)
@@ -162,6 +173,7 @@ def _also_stored(library: Library, meeting_id: str, progress: Progress) -> Progr
 
     def report(step: str, done: float) -> None:
         nonlocal due
+        library.raise_if_stopped(meeting_id)
         progress(step, done)
         if time.monotonic() >= due:
             due = time.monotonic() + 1

@@ -6,13 +6,12 @@ import time
 from datetime import datetime
 from pathlib import Path
 
-from appliance.errors import MeetingBusyError, NoSuchMeetingError
-from appliance.folders import remove
+from appliance.errors import InputError, MeetingBusyError, NoSuchMeetingError
+from appliance.layout import MEDIA, own_paths, remove_own
 from appliance.library import Library
 from appliance.meeting import MeetingInfo
 from appliance.recording.folder import MANIFEST, Recording, Seat
 from appliance.store import access_log, meetings
-from appliance.store.database import scrub
 
 log = logging.getLogger(__name__)
 
@@ -25,7 +24,6 @@ def expire(library: Library) -> None:
     storage = library.config.storage
     if storage.keep_media_days is None and storage.keep_text_days is None:
         return
-    deleted = False
     for meeting in meetings.newest_first(library.db):
         folder = library.folder(meeting.id)
         if meeting.status not in ("ready", "failed"):
@@ -34,18 +32,17 @@ def expire(library: Library) -> None:
             days = (time.time() - _recorded_at(meeting, folder)) / DAY_S
             if storage.keep_text_days and days > storage.keep_text_days:
                 library.delete(meeting.id, scrubbing=False)
-                deleted = True
                 access_log.record(library.db, "delete", meeting.id, who="retention")
-            elif storage.keep_media_days and days > storage.keep_media_days and _media(folder):
+            elif storage.keep_media_days and days > storage.keep_media_days and _has_media(folder):
                 with library.claim_stored(meeting.id):
                     _remove_media(folder)
                 access_log.record(library.db, "delete media", meeting.id, who="retention")
         except (MeetingBusyError, NoSuchMeetingError):
             continue
-        except (OSError, ValueError, sqlite3.Error) as error:  # One damaged folder must not keep the others.
+        # One damaged folder must not keep the others.
+        except (InputError, OSError, ValueError, sqlite3.Error) as error:
             log.warning("Meeting %s can't be expired: %s", meeting.id, error)
-    if deleted:
-        scrub(library.db)
+    library.finish_deletions()
 
 
 def _recorded_at(meeting: MeetingInfo, folder: Path) -> float:
@@ -61,8 +58,8 @@ def _recorded_at(meeting: MeetingInfo, folder: Path) -> float:
     return stamp.stat().st_mtime
 
 
-def _media(folder: Path) -> list[Path]:
-    return [path for path in folder.glob("*") if path.suffix != ".json"]
+def _has_media(folder: Path) -> bool:
+    return any(own_paths(folder, MEDIA))
 
 
 def _remove_media(folder: Path) -> None:
@@ -72,5 +69,4 @@ def _remove_media(folder: Path) -> None:
         recording.seats = [Seat(name=seat.name) for seat in recording.seats]
         recording.videos = []
         recording.save(folder)
-    for path in _media(folder):
-        remove(path)
+    remove_own(folder, MEDIA)

@@ -1,29 +1,37 @@
 """Running one of `tasks` in a child process, so that no stage's crash or hang stops the box."""
 
 import time
-from collections.abc import Generator
+from collections.abc import Callable, Generator
 from contextlib import closing
 
 from appliance.capture.journal import file_sizes
 from appliance.child import in_child
 from appliance.errors import NoSuchMeetingError, RoomboxError
 from appliance.library import Library
-from appliance.store import jobs, meetings
+from appliance.store import meetings
 
 CHECK_S = 1.0
 
 
-def supervised(library: Library, task: str, meeting_id: str) -> Generator[None, None, None]:
-    """Yields every moment until the task is done. Closing ends it; failing or stalling is a RoomboxError."""
+def supervised(
+    library: Library, task: str, meeting_id: str, may_idle: Callable[[], bool] = lambda: False
+) -> Generator[None, None, None]:
+    """Yields every moment until the task is done. Closing ends it, and so does a request to stop.
+
+    Failing is a RoomboxError, and so is stalling, unless the task `may_idle`.
+    """
     stall_minutes = library.config.queue.stall_minutes
     seen, changed_at, checked_at = None, time.monotonic(), 0.0
     with closing(in_child("appliance.tasks", "run", library.root, library.config, task, meeting_id)) as child:
         for _ in child:
+            library.raise_if_stopped(meeting_id)
             yield
             now = time.monotonic()
-            if now - checked_at > CHECK_S:
+            if may_idle():
+                changed_at = now
+            elif now - checked_at > CHECK_S:
                 checked_at, state = now, _state(library, meeting_id)
-                if state != seen or (task == "follow" and jobs.is_recording(library.db, meeting_id)):
+                if state != seen:
                     seen, changed_at = state, now
                 elif now - changed_at > stall_minutes * 60:
                     raise RoomboxError(f"no progress for {stall_minutes:g} minutes")

@@ -11,7 +11,9 @@ from pathlib import Path
 from appliance.capture.journal import has_journal
 from appliance.child import TICK_S, in_child
 from appliance.config import Config
-from appliance.errors import MeetingBusyError, NoSuchMeetingError, RoomboxError
+from appliance.damage import naming_damage
+from appliance.errors import MeetingBusyError, NoSuchMeetingError, RoomboxError, StoppedError
+from appliance.layout import MEETING, is_draft, own_paths
 from appliance.library import Library
 from appliance.meeting import Progress, no_progress
 from appliance.store import jobs, meetings
@@ -29,7 +31,8 @@ def process_recording(
     from appliance import pipeline
     from appliance.capture.finish import finish_recording
 
-    finish_recording(library.folder(meeting_id), progress)
+    with naming_damage(library.folder(meeting_id)):
+        finish_recording(library.folder(meeting_id), progress)
     pipeline.process_claimed(library, meeting_id, progress, will_retry=will_retry)
 
 
@@ -63,7 +66,7 @@ def recover_recordings(library: Library) -> list[str]:
 
 
 def _perform(library: Library, task: str, meeting_id: str) -> None:
-    with suppress(MeetingBusyError, NoSuchMeetingError), library.claim_stored(meeting_id):
+    with suppress(MeetingBusyError, NoSuchMeetingError, StoppedError), library.claim_stored(meeting_id):
         _remove_drafts(library.folder(meeting_id))
         if task == "compact":
             compact_and_mark(library.folder(meeting_id), library.config)
@@ -73,7 +76,7 @@ def _perform(library: Library, task: str, meeting_id: str) -> None:
 
 def _remove_drafts(folder: Path) -> None:
     """Those of a process that was killed."""
-    for draft in filter(Path.is_file, folder.glob(".*")):
+    for draft in filter(is_draft, own_paths(folder, MEETING)):
         draft.unlink()
 
 
@@ -120,7 +123,10 @@ def _follow(library: Library, meeting_id: str) -> None:
 def _process(library: Library, meeting_id: str) -> None:
     from appliance.capture.finish import captured_nothing
 
-    if meetings.info(library.db, meeting_id).backend is None and captured_nothing(library.folder(meeting_id)):
+    folder = library.folder(meeting_id)
+    with naming_damage(folder):
+        empty = meetings.info(library.db, meeting_id).backend is None and captured_nothing(folder)
+    if empty:
         library.discard(meeting_id)
         return
     meetings.update(library.db, meeting_id, status="processing", step="Starting")

@@ -1,22 +1,24 @@
-"""Emptying a data folder. Only what Roombox stores is deleted, in case the folder was also used for more."""
+"""Emptying a data folder. Only what Roombox made is deleted, in case the folder was also used for more."""
 
 from pathlib import Path
 
-from appliance.control import SOCKET, sole_recorder
+from appliance.control import sole_recorder
 from appliance.errors import InputError
-from appliance.folders import remove
-from appliance.library import FOLDERS
-from appliance.store.database import DATABASE, is_open_elsewhere
+from appliance.layout import DATA_FOLDER, DATABASE, UNFINISHED, has_meeting_files, remove_own
+from appliance.store.database import is_foreign, is_open_elsewhere
 
 
 def wipe_data(root: Path) -> None:
-    if not (root / DATABASE).exists():
+    database = root / DATABASE
+    if not (database.exists() or (root / UNFINISHED).exists() or has_meeting_files(root)):
         raise InputError(root, "holds no Roombox database, so nothing was deleted")
     with sole_recorder(root):
-        # Whoever has it open would go on showing the meetings, from a file that no longer has a name.
-        if is_open_elsewhere(root / DATABASE):
-            raise InputError(root, "another Roombox command, such as `serve`, is using it; end that first")
-        # The database goes last, so that a wipe that is interrupted can be run again.
-        for pattern in (*FOLDERS, SOCKET, f"{DATABASE}?*", DATABASE):
-            for path in root.glob(pattern):
-                remove(path)
+        if database.exists():
+            if is_foreign(database):
+                raise InputError(database, "is another program's database, so nothing was deleted")
+            # Whoever has it open would go on showing the meetings, from a file that no longer has a name.
+            if is_open_elsewhere(database):
+                raise InputError(
+                    root, "another Roombox command, such as `serve`, is using it; end that first"
+                )
+        remove_own(root, DATA_FOLDER)

@@ -1,16 +1,19 @@
 """Working through the queue, a child process per task."""
 
 import logging
+import queue
 import shutil
 import threading
 import time
-from contextlib import closing, suppress
+from contextlib import closing
 from types import TracebackType
 
 from appliance import retention
 from appliance.capture.journal import RAW, space_to_finish
-from appliance.errors import MeetingBusyError, NoSuchMeetingError, RoomboxError
-from appliance.library import GIVE_UP_S, WANTED, Library
+from appliance.child import explain
+from appliance.errors import MeetingBusyError, NoSuchMeetingError, RoomboxError, StoppedError
+from appliance.layout import STOP, WANTED
+from appliance.library import Library
 from appliance.recording.folder import MANIFEST
 from appliance.signals.marks import marks_due
 from appliance.store import jobs, meetings
@@ -33,9 +36,9 @@ class Worker:
         self._library = library
         self._settings = library.config.queue
         self._not_before: dict[tuple[str, str], float] = {}
-        self._uncompacted: list[str] = []
+        self._uncompacted: set[str] = set()
         self._stopping = False
-        self._woken = threading.Event()
+        self._wakes: queue.SimpleQueue[str | None] = queue.SimpleQueue()
         self._thread = threading.Thread(target=self._work, name="worker", daemon=True)
 
     def __enter__(self) -> "Worker":
@@ -49,9 +52,9 @@ class Worker:
         self.wake()
         self._thread.join()
 
-    def wake(self) -> None:
-        """Look at the queue now, and for a meeting that somebody else has scored."""
-        self._woken.set()
+    def wake(self, meeting_id: str | None = None) -> None:
+        """Look at the queue now, and at the meeting that somebody else has worked on."""
+        self._wakes.put(meeting_id)
 
     def alive(self) -> bool:
         return self._thread.is_alive()
@@ -60,46 +63,59 @@ class Worker:
         sweep_at = 0.0
         while not self._stopping:
             try:
-                if self._woken.is_set():
-                    self._woken.clear()
-                    self._find_uncompacted()
                 if time.monotonic() >= sweep_at:
                     sweep_at = time.monotonic() + SWEEP_S
-                    self._find_uncompacted()
-                    retention.expire(self._library)
+                    self._sweep()
                 if meeting_id := self._next("process", jobs.unfinished(self._library.db)):
                     self._attempt("process", meeting_id)
-                elif meeting_id := self._next("compact", self._uncompacted):
+                elif meeting_id := self._next("compact", sorted(self._uncompacted)):
                     self._attempt("compact", meeting_id)
                 else:
-                    self._woken.wait(POLL_S)
-                    continue
-                self._find_uncompacted()
+                    meeting_id = self._wait(POLL_S)
+                if meeting_id:
+                    self._note_if_uncompacted(meeting_id)
             except Exception as error:  # A full disk, say. The queue is still there when that is over.
-                log.error("The queue can't be worked on just now: %s", error)
-                self._woken.wait(max(POLL_S, self._settings.retry_s))
+                log.error("The queue can't be worked on just now: %s", explain(error))
+                self._wait(max(POLL_S, self._settings.retry_s))
+                sweep_at = 0.0  # The sweep may be what failed, and it finds any meeting that was missed.
 
-    def _find_uncompacted(self) -> None:
+    def _wait(self, timeout_s: float) -> str | None:
+        """Until the next `wake`. Gives its meeting."""
+        try:
+            return self._wakes.get(timeout=timeout_s)
+        except queue.Empty:
+            return None
+
+    def _sweep(self) -> None:
+        for meeting in meetings.newest_first(self._library.db):
+            self._note_if_uncompacted(meeting.id)
+        self._library.finish_deletions()
+        retention.expire(self._library)
+
+    def _note_if_uncompacted(self, meeting_id: str) -> None:
         """Compacting ends with the analysis of close-ups and IMUs, which an upload needs too."""
-        folders = [
-            each for each in self._library.recordings.iterdir() if (each / RAW).exists() or marks_due(each)
-        ]
-        self._uncompacted = [
-            folder.name
-            for folder in sorted(folders)
-            if (folder / MANIFEST).exists()
-            and folder.name not in jobs.unfinished(self._library.db)
-            and jobs.failures(self._library.db, folder.name, "compact") < self._settings.attempts
-        ]
+        db, folder = self._library.db, self._library.folder(meeting_id)
+        if (
+            ((folder / RAW).exists() or marks_due(folder))
+            and (folder / MANIFEST).exists()
+            and meeting_id not in jobs.unfinished(db)
+            and jobs.failures(db, meeting_id, "compact") < self._settings.attempts
+        ):
+            self._uncompacted.add(meeting_id)
+        else:
+            self._uncompacted.discard(meeting_id)
 
     def _next(self, task: str, candidates: list[str]) -> str | None:
         for meeting_id in candidates:
-            if time.monotonic() >= self._not_before.get((task, meeting_id), 0):
+            asked = any(self._library.is_asked(meeting_id, request) for request in (WANTED, STOP))
+            if not asked and time.monotonic() >= self._not_before.get((task, meeting_id), 0):
                 try:
                     with self._library.claim_stored(meeting_id):
                         return meeting_id
-                except (MeetingBusyError, NoSuchMeetingError):
+                except MeetingBusyError:
                     continue
+                except NoSuchMeetingError:
+                    self._uncompacted.discard(meeting_id)
         return None
 
     def _attempt(self, task: str, meeting_id: str) -> None:
@@ -108,6 +124,8 @@ class Worker:
                 for _ in child:
                     if self._stopping or (task == "compact" and self._must_give_way(meeting_id)):
                         return
+        except StoppedError:
+            log.info("Stopped working on meeting %s", meeting_id)
         except RoomboxError as error:
             self._failed(task, meeting_id, str(error))
         else:
@@ -115,10 +133,8 @@ class Worker:
             jobs.forget_failures(self._library.db, meeting_id, task)
 
     def _must_give_way(self, meeting_id: str) -> bool:
-        """No summary waits for the last meeting's video, and no deletion either."""
-        with suppress(FileNotFoundError):
-            (self._library.folder(meeting_id) / WANTED).unlink()
-            self._not_before["compact", meeting_id] = time.monotonic() + GIVE_UP_S
+        """No summary waits for the last meeting's video, and no erasure either."""
+        if self._library.is_asked(meeting_id, WANTED):
             return True
         return self._next("process", jobs.unfinished(self._library.db)) is not None
 

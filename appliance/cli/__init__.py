@@ -4,6 +4,7 @@ import importlib
 import logging
 import os
 import pkgutil
+import sqlite3
 import sys
 from pathlib import Path
 from typing import Annotated
@@ -14,6 +15,7 @@ import typer
 from appliance.cli import commands
 from appliance.cli.context import Options
 from appliance.errors import RoomboxError
+from appliance.store import faults
 
 app = typer.Typer(
     no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None
@@ -48,3 +50,5 @@ def main() -> None:
         app(prog_name="roombox")
     except (RoomboxError, OSError) as error:
         sys.exit(f"roombox: {error}")
+    except sqlite3.Error as error:
+        sys.exit(f"roombox: {faults.explain(error)}")

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import gc
-import importlib
 import json
 import sys
 from collections.abc import Iterator
@@ -45,24 +43,13 @@ class Options:
         return Library(self.data_path, self.config)
 
     @contextmanager
-    def glance(self) -> Iterator[Library]:
-        """The library, for a command that is over in a moment. Enter it before anything imports the store.
+    def reading(self) -> Iterator[Library]:
+        """The library, for a command that changes nothing in it."""
+        from appliance.reading import ReadOnlyLibrary
 
-        Two things would nearly double its time. sqlite-utils imports NumPy and pandas if it can, only to store
-        their values. And Python looks for garbage among all that is imported, on the way and again at exit.
-        """
-        gc.disable()
-        hidden = {"numpy", "pandas"} - sys.modules.keys()
-        sys.modules.update(dict.fromkeys(hidden))  # type: ignore[arg-type]
-        importlib.import_module("sqlite_utils")
-        for name in hidden:
-            del sys.modules[name]
-        try:
-            with closing(self.library.db):  # Frozen, it would stay open and leave its write-ahead log.
-                yield self.library
-        finally:
-            gc.freeze()
-            gc.enable()
+        with closing(ReadOnlyLibrary(self.data_path, self.config)) as library:
+            library.finish_deletions()
+            yield library
 
 
 def print_json(value: Any) -> None:

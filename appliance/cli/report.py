@@ -32,7 +32,8 @@ def report(library: Library, meeting_id: str, *, as_json: bool) -> None:
 
 def mark_heads(library: Library, meeting_id: str) -> None:
     """Find a claimed meeting's nods and attention. It comes after the report, as no summary waits for video."""
+    from appliance.damage import naming_damage
     from appliance.signals.marks import find_marks
 
-    with progress_bar() as progress:
+    with naming_damage(library.folder(meeting_id)), progress_bar() as progress:
         find_marks(library.folder(meeting_id), library.config, progress)

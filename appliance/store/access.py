@@ -11,6 +11,7 @@ from sqlite_utils import Database
 from werkzeug.security import check_password_hash, generate_password_hash
 
 from appliance.errors import RoomboxError
+from appliance.store import reserve
 from appliance.store.database import transaction
 
 MIN_PASSWORD_CHARACTERS = 10
@@ -54,7 +55,7 @@ def issue(
     token, now = secrets.token_urlsafe(24), datetime.now().astimezone()
     expires_at = None if lifetime is None else (now + lifetime).isoformat(timespec="seconds")
     values = (role, meeting_id, now.isoformat(timespec="seconds"), expires_at)
-    with transaction(db):
+    with reserve.writing(db), transaction(db):
         db.execute("DELETE FROM grants WHERE julianday(expires_at) <= julianday('now')")
         row = db.execute(
             """INSERT INTO grants (token_sha256, role, meeting_id, created_at, expires_at)
@@ -77,7 +78,8 @@ def links_to(db: Database, meeting_id: str) -> list[Grant]:
 
 
 def revoke(db: Database, grant_id: int) -> None:
-    db.execute("DELETE FROM grants WHERE id = ?", [grant_id])
+    with reserve.writing(db):
+        db.execute("DELETE FROM grants WHERE id = ?", [grant_id])
 
 
 def _valid(db: Database, condition: str, value: Any) -> list[Grant]:

@@ -5,6 +5,8 @@ from datetime import datetime
 
 from sqlite_utils import Database
 
+from appliance.store import reserve
+
 COMMAND_LINE = "command line"
 
 
@@ -24,10 +26,11 @@ def record(
     who: str = COMMAND_LINE,
     address: str | None = None,
 ) -> None:
-    db.execute(
-        "INSERT INTO access_log (at, who, address, action, meeting_id) VALUES (?, ?, ?, ?, ?)",
-        [datetime.now().astimezone().isoformat(timespec="seconds"), who, address, action, meeting_id],
-    )
+    with reserve.writing(db):
+        db.execute(
+            "INSERT INTO access_log (at, who, address, action, meeting_id) VALUES (?, ?, ?, ?, ?)",
+            [datetime.now().astimezone().isoformat(timespec="seconds"), who, address, action, meeting_id],
+        )
 
 
 def newest_first(db: Database, limit: int, offset: int = 0) -> list[Entry]:

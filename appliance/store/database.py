@@ -4,7 +4,7 @@ import logging
 import sqlite3
 import time
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager, suppress
 from functools import partial
 from pathlib import Path
 
@@ -12,30 +12,56 @@ from sqlite_utils import Database, Migrations
 
 from appliance.errors import InputError
 from appliance.files import sync
+from appliance.layout import BEFORE_MIGRATION
+from appliance.layout import DATABASE as DATABASE
+from appliance.store import faults, reserve
 
 log = logging.getLogger(__name__)
 
 # Each script is one migration, applied once in order of name. A released script never changes.
 SCHEMA = Path(__file__).with_name("schema")
 BUSY_TIMEOUT_S = 30
-DATABASE = "roombox.db"
-# Beside the database, as it was before its last migration. It lasts until something is deleted.
-BEFORE_MIGRATION = f"{DATABASE}.before-migration"
 
 
 def connect(path: Path) -> Database:
     if not path.exists():
         path.touch(mode=0o600)
     db = Database(sqlite3.connect(path, timeout=BUSY_TIMEOUT_S), execute_plugins=False)
-    try:
+    with _closed_on_failure(db, path):
         _migrate(db, path)
         _use_write_ahead_log(db)
-    except sqlite3.DatabaseError as error:
-        raise InputError(path, f"can't open the database: {error}") from error
-    db.execute("PRAGMA foreign_keys = ON")
-    db.execute("PRAGMA synchronous = FULL")
-    db.execute("PRAGMA secure_delete = ON")
+        return _configured(db)
+
+
+def connect_read_only(path: Path) -> Database:
+    """Neither changes the file nor makes one beside it. Of an older format, a copy in memory is migrated."""
+    db = Database(_reader(path), execute_plugins=False)
+    with _closed_on_failure(db, path):
+        if not db.table_names():
+            raise InputError(path, "is an empty database, not Roombox's; name another folder")
+        if not _needs_migration(db, path):
+            return db
+        with closing(db):
+            return in_memory(db)
+
+
+def in_memory(original: Database | None = None) -> Database:
+    """An empty database or a copy, in today's format."""
+    db = Database(memory=True, execute_plugins=False)
+    if original:
+        original.conn.backup(db.conn)
+    _migrations().apply(db)
     return db
+
+
+def connect_to_copy(source: Path, target: Path) -> Database:
+    """A snapshot in today's format. It is one file, which opens on a read-only disk too."""
+    snapshot(source, target)
+    db = Database(sqlite3.connect(target), execute_plugins=False)
+    with _closed_on_failure(db, source):
+        if _needs_migration(db, source):
+            _migrations().apply(db)
+        return _configured(db)
 
 
 @contextmanager
@@ -49,18 +75,22 @@ def transaction(db: Database) -> Iterator[None]:
         yield
 
 
-def scrub(db: Database) -> None:
+def scrub(db: Database) -> bool:
     """Leave no copy of what was just deleted. It takes about a second for each 100 MB.
 
     `secure_delete` alone misses old copies of rows in the gaps of rebalanced pages, and in the write-ahead log.
+    False if the disk is too full for it.
     """
-    (file,) = db.execute("SELECT file FROM pragma_database_list WHERE name = 'main'").fetchone()
-    Path(file).with_name(BEFORE_MIGRATION).unlink(missing_ok=True)
+    (reserve.folder_of(db) / BEFORE_MIGRATION).unlink(missing_ok=True)
     try:
         db.execute("VACUUM")
     except sqlite3.OperationalError as error:  # A full disk must not stop a deletion.
-        log.warning("Deleted text may stay in the database file until the next deletion: %s", error)
-    db.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+        log.warning("Deleted text may stay in the database file until the disk has room: %s", error)
+        return False
+    finally:
+        with suppress(sqlite3.OperationalError):
+            db.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+    return True
 
 
 def snapshot(source: Path, target: Path) -> None:
@@ -68,12 +98,12 @@ def snapshot(source: Path, target: Path) -> None:
     target.unlink(missing_ok=True)
     target.touch(mode=0o600)
     try:
-        with closing(sqlite3.connect(source, timeout=BUSY_TIMEOUT_S)) as connection:
+        with closing(_reader(source)) as connection:
             connection.execute("SELECT count(*) FROM sqlite_master")  # VACUUM blames damage on the target.
             connection.execute("VACUUM INTO ?", [str(target)])
     except sqlite3.DatabaseError as error:
         target.unlink(missing_ok=True)
-        raise InputError(source, f"can't be copied to {target}: {error}") from error
+        raise InputError(source, f"can't be copied to {target}: {faults.explain(error)}") from error
     sync(target)
 
 
@@ -85,6 +115,45 @@ def is_open_elsewhere(path: Path) -> bool:
         except sqlite3.DatabaseError as error:
             return "locked" in str(error)
     return False
+
+
+def is_foreign(path: Path) -> bool:
+    """Whether it is another program's database. One that is too damaged to tell is not."""
+    with suppress(sqlite3.DatabaseError), closing(Database(_reader(path), execute_plugins=False)) as db:
+        return _is_foreign(db)
+    return False
+
+
+def _is_foreign(db: Database) -> bool:
+    return bool(db.table_names()) and not _migrations().applied(db)
+
+
+def _reader(path: Path) -> sqlite3.Connection:
+    """Without a write-ahead log in use, SQLite must be told that the file is fixed, or it would create one."""
+    in_use = False
+    for suffix in ("-wal", "-shm"):
+        with suppress(FileNotFoundError):
+            in_use |= path.with_name(path.name + suffix).stat().st_size > 0
+    address = f"{path.absolute().as_uri()}?{'mode=ro' if in_use else 'immutable=1'}"
+    return sqlite3.connect(address, timeout=BUSY_TIMEOUT_S, uri=True)
+
+
+@contextmanager
+def _closed_on_failure(db: Database, path: Path) -> Iterator[None]:
+    with ExitStack() as stack:
+        stack.callback(db.close)
+        try:
+            yield
+        except sqlite3.DatabaseError as error:
+            raise InputError(path, faults.explain(error)) from error
+        stack.pop_all()
+
+
+def _configured(db: Database) -> Database:
+    db.execute("PRAGMA foreign_keys = ON")
+    db.execute("PRAGMA synchronous = FULL")
+    db.execute("PRAGMA secure_delete = ON")
+    return db
 
 
 def _use_write_ahead_log(db: Database) -> None:
@@ -100,15 +169,31 @@ def _use_write_ahead_log(db: Database) -> None:
         time.sleep(0.01)
 
 
-def _migrate(db: Database, path: Path) -> None:
-    scripts = {script.stem: script for script in sorted(SCHEMA.glob("*.sql"))}
+def _scripts() -> dict[str, Path]:
+    return {script.stem: script for script in sorted(SCHEMA.glob("*.sql"))}
+
+
+def _migrations() -> Migrations:
     migrations = Migrations("roombox")
-    for name, script in scripts.items():
+    for name, script in _scripts().items():
         migrations(name=name)(partial(_run_script, script))  # type: ignore[type-var]
-    if any(applied.name not in scripts for applied in migrations.applied(db)):
+    return migrations
+
+
+def _needs_migration(db: Database, path: Path) -> bool:
+    """Refuses a database that no migration can bring to today's format."""
+    if _is_foreign(db):
+        raise InputError(path, "is another program's database, not Roombox's; name another folder")
+    applied, known = {each.name for each in _migrations().applied(db)}, set(_scripts())
+    if applied - known:
         raise InputError(path, "written by a newer Roombox; upgrade to open it")
-    if not migrations.pending(db):
+    return applied != known
+
+
+def _migrate(db: Database, path: Path) -> None:
+    if not _needs_migration(db, path):
         return
+    migrations = _migrations()
     backup = path.with_name(BEFORE_MIGRATION)
     with transaction(db):
         # Asked again under the write lock: another process may have been quicker.

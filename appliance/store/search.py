@@ -1,13 +1,24 @@
 """Full-text search: the meetings that hold every word of a query, and the moments at which they are said."""
 
+import logging
 import re
+import sqlite3
 import unicodedata
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import wraps
+from typing import Concatenate, ParamSpec, TypeVar
 
 from sqlite_utils import Database
 
 from appliance.errors import RoomboxError
-from appliance.store.database import transaction
+from appliance.store.database import scrub, transaction
+from appliance.store.faults import is_damage
+
+log = logging.getLogger(__name__)
+
+Arguments = ParamSpec("Arguments")
+Result = TypeVar("Result")
 
 MAX_QUERY_CHARACTERS = 200
 MAX_TERMS = 12
@@ -43,6 +54,56 @@ class Hit:
     moment_count: int
 
 
+def repairing(
+    action: Callable[Concatenate[Database, Arguments], Result],
+) -> Callable[Concatenate[Database, Arguments], Result]:
+    """If the action meets a damaged index, that is rebuilt and the action is done again."""
+
+    @wraps(action)
+    def attempt(db: Database, /, *arguments: Arguments.args, **options: Arguments.kwargs) -> Result:
+        try:
+            return action(db, *arguments, **options)
+        except sqlite3.Error as error:
+            if not (is_damage(error) and repair(db)):
+                raise
+        return action(db, *arguments, **options)
+
+    return attempt
+
+
+def repair(db: Database) -> bool:
+    """Rebuild the index if it is damaged, and say whether it was. SQLite allows none inside a transaction."""
+    if db.conn.in_transaction or _is_whole(db):
+        return False
+    log.warning("The search index is damaged, and is being rebuilt")
+    with transaction(db):
+        query = "SELECT sql FROM sqlite_master WHERE name IN ('search', 'search_keys')"
+        definitions = db.execute(query).fetchall()
+        (version,) = db.execute("PRAGMA schema_version").fetchone()
+        # DROP TABLE would have to read the damaged pages. They are left behind, for `scrub` to remove.
+        db.execute("PRAGMA writable_schema = ON")
+        db.execute("DELETE FROM sqlite_master WHERE tbl_name = 'search' OR tbl_name GLOB 'search_*'")
+        db.execute(f"PRAGMA schema_version = {version + 1}")
+        db.execute("PRAGMA writable_schema = RESET")
+        for (definition,) in definitions:
+            db.execute(definition)
+        for (meeting_id,) in db.execute("SELECT id FROM meetings ORDER BY rowid").fetchall():
+            index(db, meeting_id)
+    scrub(db)
+    return True
+
+
+def _is_whole(db: Database) -> bool:
+    try:
+        db.execute("INSERT INTO search (search) VALUES ('integrity-check')")
+        return db.execute("PRAGMA quick_check(search_keys)").fetchone() == ("ok",)
+    except sqlite3.Error as error:
+        if is_damage(error):
+            return False
+        raise
+
+
+@repairing
 def index(db: Database, meeting_id: str) -> None:
     """Bring the index up to date with a meeting's title, people and text."""
 
@@ -63,17 +124,19 @@ def index(db: Database, meeting_id: str) -> None:
 
 
 def remove(db: Database, meeting_id: str) -> None:
+    """Its words stay in the file until `purge`, which needs as much free space as the index takes."""
     db.execute(
         "DELETE FROM search WHERE rowid = (SELECT key FROM search_keys WHERE meeting_id = ?)", [meeting_id]
     )
-    purge(db)
 
 
+@repairing
 def purge(db: Database) -> None:
     """Rewrite the index without the words that have left it. FTS5 only marks them until then."""
     db.execute("INSERT INTO search (search) VALUES ('optimize')")
 
 
+@repairing
 def find(db: Database, query: str, limit: int, offset: int = 0) -> tuple[int, list[Hit]]:
     """How many meetings match, and some of them, newest first. If no whole words match, beginnings do."""
     terms = _terms(query)

@@ -1,21 +1,36 @@
 """The Flask application: its routes, its guards, and how it reports errors."""
 
 import importlib
+import logging
 import pkgutil
+import sqlite3
 from datetime import datetime
 
 from flask import Flask, Response, jsonify, make_response, redirect, render_template, request, url_for
 from flask.json.provider import DefaultJSONProvider
-from werkzeug.exceptions import BadRequest, Conflict, HTTPException, NotFound, RequestEntityTooLarge
+from flask.typing import ResponseReturnValue
+from werkzeug.exceptions import (
+    BadRequest,
+    Conflict,
+    HTTPException,
+    InternalServerError,
+    NotFound,
+    RequestEntityTooLarge,
+)
 
-from appliance.errors import MeetingBusyError, NoSuchMeetingError, RoomboxError
+from appliance.child import explain
+from appliance.damage import named_damage
+from appliance.errors import InputError, MeetingBusyError, NoSuchMeetingError, RepairedError, RoomboxError
 from appliance.meeting import clock
 from appliance.web import guard, routes, visitors
 from appliance.web.routes import uploads
 from appliance.web.site import Site
+from appliance.web.site import site as current_site
 from appliance.web.transcript import colour
 
 MAX_BODY_BYTES = 100_000
+
+log = logging.getLogger(__name__)
 
 
 class _Json(DefaultJSONProvider):
@@ -27,8 +42,16 @@ class _Json(DefaultJSONProvider):
         return value.isoformat() if isinstance(value, datetime) else vars(value)
 
 
+class _App(Flask):
+    def dispatch_request(self) -> ResponseReturnValue:
+        try:
+            return super().dispatch_request()
+        except RepairedError:
+            return super().dispatch_request()
+
+
 def create_app(site: Site) -> Flask:
-    app = Flask(__name__)
+    app = _App(__name__)
     app.extensions["roombox"] = site
     app.config["MAX_CONTENT_LENGTH"] = MAX_BODY_BYTES
     app.request_class = uploads.UploadRequest
@@ -54,9 +77,21 @@ def create_app(site: Site) -> Flask:
     app.register_error_handler(NoSuchMeetingError, lambda _: _explain(NotFound("there is no such meeting")))
     app.register_error_handler(MeetingBusyError, lambda error: _explain(Conflict(str(error))))
     app.register_error_handler(RoomboxError, lambda error: _explain(BadRequest(str(error))))
+    app.register_error_handler(Exception, _explain_failure)
     for module in pkgutil.iter_modules(routes.__path__):
         app.register_blueprint(importlib.import_module(f"{routes.__name__}.{module.name}").routes)
     return app
+
+
+def _explain_failure(error: Exception) -> Response:
+    """Names a fault of the database, the disk or a meeting's files. Any other failure is a bug, and is raised."""
+    failure: BaseException = error
+    if meeting_id := (request.view_args or {}).get("meeting_id"):
+        failure = named_damage(current_site.library.folder(meeting_id), error)
+    if not isinstance(failure, InputError | OSError | sqlite3.Error):
+        raise error
+    log.error("%s %r failed: %s", request.method, request.path, explain(failure))
+    return _explain(InternalServerError(explain(failure)))
 
 
 def _explain(error: HTTPException) -> Response:

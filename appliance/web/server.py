@@ -1,6 +1,7 @@
 """Serving the page with Cheroot, in background threads."""
 
 import logging
+import select
 import socket
 import ssl
 import threading
@@ -16,6 +17,7 @@ from werkzeug.exceptions import RequestEntityTooLarge
 
 from appliance.errors import InputError, RoomboxError
 from appliance.library import Library
+from appliance.meeting import Progress
 from appliance.room import Diary, Room
 from appliance.store import access
 from appliance.web.app import MAX_BODY_BYTES, create_app
@@ -71,10 +73,10 @@ class WebServer:
         self._thread.join()
 
 
-def _add_files(library: Library, paths: Sequence[Path], title: str | None) -> str:
+def _add_files(library: Library, paths: Sequence[Path], title: str | None, progress: Progress) -> str:
     from appliance import pipeline
 
-    return pipeline.add_files(library, paths, title)
+    return pipeline.add_files(library, paths, title, progress)
 
 
 def _tls(site: Site) -> BuiltinSSLAdapter:
@@ -133,6 +135,12 @@ class _Gateway(wsgi.Gateway_10):
         if request.chunked_read:
             request.rfile = _Chunks(request.conn.rfile, MAX_BODY_BYTES)
         super().__init__(request)
+        self.env[uploads.SENDER_LEFT] = self._sender_left
+
+    def _sender_left(self) -> bool:
+        poll = select.poll()
+        poll.register(self.req.conn.socket, select.POLLRDHUP)
+        return bool(poll.poll(0))
 
     def start_response(self, status: str, headers: Any, exc_info: Any = None) -> Any:
         # To keep a connection open, Cheroot would read all of a refused upload into memory.

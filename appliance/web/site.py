@@ -10,11 +10,12 @@ from werkzeug.local import LocalProxy
 
 from appliance.config.web import WebSettings
 from appliance.library import Library
+from appliance.meeting import Progress
 from appliance.room import Diary, Room
 from appliance.web.throttle import Throttle
 
-AddFiles = Callable[[Library, Sequence[Path], str | None], str]
-"""Imports the files of one meeting under a title, leaves it queued and gives its id."""
+AddFiles = Callable[[Library, Sequence[Path], str | None, Progress], str]
+"""Imports the files of one meeting under a title, leaves it queued and gives its id. Progress may raise to cancel."""
 
 
 @dataclass(frozen=True)

@@ -66,7 +66,7 @@ def test_a_job_that_keeps_failing_ends_with_its_cause_and_holds_up_no_other(room
         failed = settled(library, broken)
         assert settled(library, good).utterances[0].text == "We launch in March."
     assert failed.status == "failed"
-    assert "duration_s" in failed.error
+    assert "recording.json: is damaged" in failed.error
     assert caplog.text.count(f"Could not process meeting {broken}") == 2
 
 
@@ -100,7 +100,7 @@ def test_a_killed_job_resumes_at_its_checkpoint_at_low_priority(room):
 
 def test_an_interrupted_import_is_removed_and_one_in_progress_is_left_alone(library):
     with library.creating("Killed", "queued") as killed:
-        (library.folder(killed) / ".draft.seat-0.flac").write_text("half")
+        (library.folder(killed) / ".0badc0de.seat-0.flac").write_text("half")
     empty = interrupted_meeting(library, np.zeros(0, np.int16))
     with library.creating("Running", "queued") as running, Worker(library):
         until(lambda: jobs.unfinished(library.db) == [running], "the clean-up")

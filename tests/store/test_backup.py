@@ -19,6 +19,7 @@ from appliance.web.site import Site
 from appliance.wipe import wipe_data
 from tests.conftest import ROOT
 from tests.samples import store_meeting
+from tests.store.disks import contents
 from tests.web.scenes import PASSWORD, store_with_media
 from tools.virtual.box import Box
 
@@ -30,10 +31,6 @@ def as_written(block, roombox):
     command = shlex.join(roombox.argv())
     script = f'roombox() {{ {command} "$@"; }}\n' + block.replace("/mnt/backup", str(roombox.data.parent))
     return subprocess.run(["sh", "-ec", script], capture_output=True, text=True, check=True).stdout
-
-
-def contents(folder):
-    return {path.relative_to(folder): path.read_bytes() for path in folder.rglob("*") if path.is_file()}
 
 
 def names(folder):
@@ -122,7 +119,7 @@ def test_neither_command_overwrites_anything_or_leaves_half_a_copy(library, tmp_
     os.truncate(copy / "roombox.db", 20_000)
     with pytest.raises(InputError, match="malformed"):
         backup.restore(copy, new)
-    assert names(new) == []
+    assert not new.exists()
 
 
 def test_what_a_released_version_stored_can_be_restored(tmp_path, upgrade):
@@ -131,7 +128,7 @@ def test_what_a_released_version_stored_can_be_restored(tmp_path, upgrade):
     upgrade()
     assert backup.restore(source, tmp_path / "new") == 2
     assert contents(source) == before
-    assert names(tmp_path / "new") == ["recordings", "roombox.db"]
+    assert names(tmp_path / "new") == ["recordings", "roombox.db", "roombox.db.reserve"]
     assert contents(tmp_path / "new/recordings") == contents(source / "recordings")
 
 

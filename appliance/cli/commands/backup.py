@@ -1,5 +1,6 @@
 """Commands that back up and restore the data folder."""
 
+from contextlib import closing
 from pathlib import Path
 from typing import Annotated
 
@@ -16,9 +17,12 @@ def backup(
 ) -> None:
     """Copy all that is stored to a folder. The box may go on running."""
     from appliance.backup import back_up
+    from appliance.store.folder_kinds import is_backup
 
-    with progress_bar() as progress:
-        count, recording = back_up(context.obj.library, folder, progress)
+    options = context.obj
+    source = options.reading() if is_backup(options.data_path) else closing(options.library)
+    with source as library, progress_bar() as progress:
+        count, recording = back_up(library, folder, progress)
     print(f"Backed up {count} meeting(s) to {folder}.")
     for meeting_id in recording:
         print(f"Meeting {meeting_id} is being recorded, and is left out.")

@@ -1,5 +1,6 @@
 """Commands that process, list, export and delete meetings."""
 
+from contextlib import closing
 from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated
@@ -25,9 +26,10 @@ def process(
     """Transcribe, score and store the files of one meeting."""
     from appliance import pipeline
     from appliance.cli.report import mark_heads, report
+    from appliance.cli.stopping import until_stopped
 
     library = context.obj.library
-    with library.creating(title or paths[0].stem, "queued") as meeting_id:
+    with library.creating(title or paths[0].stem, "queued") as meeting_id, until_stopped(library, meeting_id):
         with progress_bar() as progress:
             pipeline.import_claimed(library, meeting_id, paths, progress)
             pipeline.process_claimed(library, meeting_id, progress)
@@ -39,11 +41,14 @@ def process(
 def reprocess(context: typer.Context, meeting_id: MeetingId, as_json: JsonFlag = False) -> None:
     """Process a stored meeting again, with today's settings."""
     from appliance.cli.report import mark_heads, report
+    from appliance.cli.stopping import until_stopped
     from appliance.recording.folder import CHECKPOINT
+    from appliance.store import search
     from appliance.tasks import process_recording
 
     library = context.obj.library
-    with library.claim_stored(meeting_id):
+    search.repair(library.db)
+    with library.claim_stored(meeting_id), until_stopped(library, meeting_id):
         (library.folder(meeting_id) / CHECKPOINT).unlink(missing_ok=True)
         with progress_bar() as progress:
             process_recording(library, meeting_id, progress)
@@ -54,9 +59,9 @@ def reprocess(context: typer.Context, meeting_id: MeetingId, as_json: JsonFlag =
 @app.command("list")
 def list_meetings(context: typer.Context, as_json: JsonFlag = False) -> None:
     """List the meetings, newest first."""
-    with context.obj.glance() as library:
-        from appliance.store import meetings
+    from appliance.store import meetings
 
+    with context.obj.reading() as library:
         stored = meetings.newest_first(library.db)
     if as_json:
         print_json([asdict(meeting) for meeting in stored])
@@ -73,14 +78,13 @@ def export(
     format: Annotated[str, typer.Option(help="json, md, vtt, srt, csv or eaf.")] = "json",
 ) -> None:
     """Write a meeting to standard output."""
-    with context.obj.glance() as library:
-        from appliance.exports import FORMATS
-        from appliance.store import access_log
+    from appliance.exports import FORMATS
 
-        if format not in FORMATS:
-            raise RoomboxError(f"unknown format {format!r}; choose from {', '.join(FORMATS)}")
+    if format not in FORMATS:
+        raise RoomboxError(f"unknown format {format!r}; choose from {', '.join(FORMATS)}")
+    with context.obj.reading() as library:
         meeting = library.load(meeting_id)
-        access_log.record(library.db, f"export {format}", meeting_id)
+        library.log_access(f"export {format}", meeting_id)
         link = library.config.web.meeting_url(meeting_id)
         typer.echo(FORMATS[format].render(meeting, link).encode(), nl=False)
 
@@ -89,9 +93,9 @@ def export(
 def delete(context: typer.Context, meeting_id: MeetingId) -> None:
     """Remove a meeting's text and media for good."""
     from appliance.cli.report import deliver
-    from appliance.store import access_log
+    from appliance.store import reserve
 
-    library = context.obj.library
-    library.delete(meeting_id)
-    access_log.record(library.db, "delete", meeting_id)
-    deliver(library)
+    with closing(context.obj.library) as library, reserve.available(library.root):
+        library.delete(meeting_id)
+        library.log_access("delete", meeting_id)
+        deliver(library)

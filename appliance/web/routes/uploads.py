@@ -13,6 +13,7 @@ from flask.typing import ResponseReturnValue
 from werkzeug.exceptions import BadRequest, LengthRequired, RequestEntityTooLarge, ServiceUnavailable
 
 from appliance.errors import InputError
+from appliance.layout import UPLOADS, remove_own
 from appliance.store import meetings
 from appliance.web.bodies import Body, OptionalName, body
 from appliance.web.site import site
@@ -23,6 +24,8 @@ MAX_FILES = 64
 SPOOL_PREFIX = "upload-"
 # The files, and what is made from them, lie side by side until the import ends.
 ROOM_NEEDED = 2.5
+# The key in the WSGI environment of a function that says whether the client has closed its connection.
+SENDER_LEFT = "roombox.sender_left"
 
 routes = Blueprint("uploads", __name__)
 _uploads = threading.BoundedSemaphore(AT_ONCE)
@@ -53,8 +56,7 @@ class UploadRequest(Request):
 
 def sweep(folder: Path) -> None:
     """Remove what an upload left when the box lost power."""
-    for spool in folder.glob(f"{SPOOL_PREFIX}*"):
-        shutil.rmtree(spool)
+    remove_own(folder, UPLOADS)
 
 
 @routes.post("/api/meetings")
@@ -71,12 +73,18 @@ def upload() -> ResponseReturnValue:
         if not paths:
             raise BadRequest("choose the meeting's audio, video or transcript")
         try:
-            meeting_id = site.add_files(library, paths, body(Upload).title or None)
+            meeting_id = site.add_files(library, paths, body(Upload).title or None, _cancel_if_sender_left)
         except InputError as error:
             raise BadRequest(f"{error.path.name}: {error.cause}") from None
     audit("upload", meeting_id)
     page = url_for("meeting_page.show", meeting_id=meeting_id)
     return vars(meetings.info(library.db, meeting_id)), 201, {"Location": page}
+
+
+def _cancel_if_sender_left(_step: str, _done: float) -> None:
+    """A browser closes the connection when someone presses Cancel or leaves the page."""
+    if SENDER_LEFT in request.environ and request.environ[SENDER_LEFT]():
+        raise BadRequest("the upload was cancelled")
 
 
 def _allowed_size() -> int:

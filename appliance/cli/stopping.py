@@ -1,0 +1,32 @@
+"""Ending a command whose meeting someone deletes, or stops, from elsewhere."""
+
+import os
+import sys
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from appliance.errors import StoppedError
+from appliance.layout import STOP
+from appliance.library import ASK_S, Library
+
+
+@contextmanager
+def until_stopped(library: Library, meeting_id: str) -> Iterator[None]:
+    """A model's run can't be interrupted, so the whole process ends. Every stage is safe against that."""
+    done = threading.Event()
+
+    def watch() -> None:
+        while not done.wait(ASK_S):
+            if library.is_asked(meeting_id, STOP):
+                from rich.console import Console
+
+                Console(file=sys.__stderr__).show_cursor()  # The progress bar hides it.
+                print(f"\nroombox: {StoppedError(meeting_id)}", file=sys.__stderr__, flush=True)
+                os._exit(1)
+
+    threading.Thread(target=watch, name="stopping", daemon=True).start()
+    try:
+        yield
+    finally:
+        done.set()
