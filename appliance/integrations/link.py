@@ -52,7 +52,7 @@ class MqttLink(Background):
         self._sender = OutboxSender(library)
         settings = library.config.mqtt
         self._commands = Commands(room) if room and settings and settings.commands else None
-        self._recording, self._watching = RoomStatus(), threading.Lock()
+        self._recording, self._watching = RoomStatus(), threading.RLock()
         self._shutdown_at = math.inf
         self._published: dict[str, Message] = {}
 
@@ -86,6 +86,7 @@ class MqttLink(Background):
             if old and old != new:
                 outbox.recording_changed(db, old, "stopped")
             if new and old != new:
+                self._stop_interrupted_recordings()
                 outbox.recording_changed(db, new, "started")
             if new and now.state != (before.state if old == new else "recording"):
                 outbox.recording_changed(db, new, "paused" if now.state == "paused" else "resumed")
@@ -94,12 +95,13 @@ class MqttLink(Background):
     def _stop_interrupted_recordings(self) -> None:
         """Queue the `stopped` event that a crash left out. A recording in progress can't be claimed."""
         db = self._library.db
-        for meeting_id in set(outbox.open_recordings(db)) - {self._recording.meeting_id}:
-            with suppress(MeetingBusyError, NoSuchMeetingError):
-                if jobs.is_recording(db, meeting_id):
-                    with self._library.claim_stored(meeting_id):
-                        pass
-                outbox.recording_changed(db, meeting_id, "stopped")
+        with self._watching:
+            for meeting_id in set(outbox.open_recordings(db)) - {self._recording.meeting_id}:
+                with suppress(MeetingBusyError, NoSuchMeetingError):
+                    if jobs.is_recording(db, meeting_id):
+                        with self._library.claim_stored(meeting_id):
+                            pass
+                    outbox.recording_changed(db, meeting_id, "stopped")
 
     def _connect(self, settings: MqttSettings, working: Callable[[], None]) -> None:
         arrived: deque[MQTTMessage] = deque(maxlen=100)

@@ -87,7 +87,10 @@ def _sentences(status: DestinationStatus, confirmed: bool, withdrawal: bool) -> 
         return [general, f"It went to {', '.join(mailed)}"] if mailed else [general]
     sentences = _of_recipients(status.recipients)
     if status.state == "skipped":
-        return ["Nobody to mail" if confirmed else "Nobody is mailed before confirmation", *sentences]
+        return [
+            "Nobody to mail" if confirmed else "This version is not mailed before it is confirmed",
+            *sentences,
+        ]
     explained = status.state == "delivered" or any(each.state == status.state for each in status.recipients)
     return sentences if explained else [general, *sentences]
 

@@ -23,16 +23,17 @@ class MailPreview:
     reported: bool
     """Whether a bridge has said whom it mails. Otherwise every attendee with an address is `unknown`."""
     unreported_confirmation: bool
-    """An earlier version was confirmed, and no bridge has said who got it."""
+    """An earlier version was confirmed, and no bridge has named anyone who got it."""
 
 
 def mail_preview(db: Database, meeting_id: str) -> MailPreview:
     booking, delivery = bookings.attached(db, meeting_id), outbox.delivery_state(db, meeting_id)
     invited = booking.attendees if booking else []
     names = {person.email.lower(): person.name for person in invited if person.email}
-    statuses = delivery.destinations if delivery else []
     mailed = {
-        (status.bridge_id, each.address.lower()): each for status in statuses for each in status.recipients
+        (status.bridge_id, each.address.lower()): each
+        for status in (delivery.destinations if delivery else [])
+        for each in status.recipients
     }
     reported = reports.of_meeting(db, meeting_id)
     people: dict[Prospect, list[Addressee]] = {}
@@ -46,9 +47,7 @@ def mail_preview(db: Database, meeting_id: str) -> MailPreview:
         if (person.email or "").lower() not in covered:
             prospect = "unknown" if person.email and not reported else "excluded"
             people.setdefault(prospect, []).append(Addressee(person.name, person.email))
-    known = any(each.got == "confirmed" for each in mailed.values()) or (
-        bool(statuses) and all(status.state != "unreported" for status in statuses)
-    )
+    known = any(each.got == "confirmed" for each in mailed.values())
     return MailPreview(people, bool(reported), outbox.was_confirmed(db, meeting_id) and not known)
 
 

@@ -56,4 +56,5 @@ def test_a_draft_waits_for_a_box_that_lost_its_connection_and_then_goes_once(off
             office.shows(meeting_id, f"A draft went to {ARCHIVE}")
             office.edit(meeting_id, title="Renamed")
             until(lambda: "Renamed" in str(office.files()) and not inbox.undelivered(queue.db))
+            office.shows(meeting_id, "This version is not mailed")
     assert subjects(office) == ["Draft minutes: Launch planning"]

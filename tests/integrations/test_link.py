@@ -56,6 +56,7 @@ def test_state_health_and_events_follow_the_room_and_hold_no_content(box, broker
         room.now = replace(room.now, sensors=[sensor])
         health = heard.next(f"{ROOM}/health")
         assert (health["ok"], health["sensors"][0]["problem"]) == (False, "sends nothing")
+        assert health["sensors"][0]["checked"] is sensor.checked
         room.now = replace(room.now, sensors=[replace(sensor, level=0.5)], elapsed_s=3)
         room.stop()
     assert heard.next(f"{ROOM}/availability")["status"] == "offline"

@@ -2,6 +2,7 @@
 
 import json
 
+from appliance.integrations.bridge import reporting
 from appliance.integrations.delivery import deliver_pending
 from appliance.store import inbox
 from tests.brokers import until
@@ -75,6 +76,18 @@ def test_a_file_that_cannot_be_removed_is_not_called_withdrawn(office):
         office.box.delete(meeting_id)
         until(lambda: ADA not in "".join(queue.db.conn.iterdump()) and not inbox.undelivered(queue.db))
     assert ADA not in "".join(office.box.db.conn.iterdump())
+
+
+def test_a_room_that_sends_no_receipts_gets_only_its_newest_reports_again(office, monkeypatch):
+    monkeypatch.setattr(reporting, "MAX_WITHOUT_RECEIPT", 2)
+    with office.bridge() as queue:
+        meeting_ids = [office.meeting() for _ in range(4)]
+        deliver_pending(office.box)
+        until(lambda: len(office.files()) == 4 and not inbox.undelivered(queue.db))
+    with office.broker.listen("roombox/+/report") as heard, office.bridge():
+        assert [heard.next("roombox/+/report")["meeting_id"] for _ in "12"] == meeting_ids[2:]
+        with office.link():
+            office.shows(meeting_ids[0], "The file is written")
 
 
 def test_with_the_rights_of_0_2_0_delivery_works_and_only_the_broker_is_quoted(tmp_path, caplog):

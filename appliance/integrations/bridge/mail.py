@@ -87,7 +87,8 @@ class Mail:
         for state in ("waiting", "failed"):
             if problems := [f"{each.address}: {each.problem}" for each in concerned if each.state == state]:
                 return Outcome(state, "; ".join(problems), recipients=recipients)
-        return Outcome("delivered" if concerned else "skipped", recipients=recipients)
+        delivered = any(each.current for each in concerned)
+        return Outcome("delivered" if delivered else "skipped", recipients=recipients)
 
     def _compose(self, summary: Summary, replacing: bool) -> EmailMessage:
         minutes, preface = summary.minutes, f"{REPLACES}\n\n" if replacing else ""
