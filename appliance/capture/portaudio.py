@@ -13,6 +13,7 @@ import numpy as np
 import pyaudio
 import soxr
 
+from appliance.capture import alsa
 from appliance.capture.packets import Packet
 from appliance.errors import RoomboxError
 from appliance.meeting import SAMPLE_RATE
@@ -87,7 +88,9 @@ def microphones() -> Iterator[tuple[str, str, int | None]]:
 
 def find(devices: Sequence[Mapping[str, Any]], device: str) -> Mapping[str, Any]:
     """The device with this ALSA name, or the first one on the card that this link leads to."""
-    ending = f"(hw:{_card(Path(device))},0)" if device.startswith("/") else None
+    # PortAudio lists a card by its number only, also where ALSA has a name such as hw:CARD=Seats for it.
+    numbers = (_card(Path(device)), 0) if device.startswith("/") else alsa.hardware(device)
+    ending = numbers and f"(hw:{numbers[0]},{numbers[1]})"
     for info in devices:
         if info["name"].endswith(ending) if ending else info["name"] == device:
             return info

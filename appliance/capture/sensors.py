@@ -8,11 +8,13 @@ from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import dataclass
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from appliance.capture import imu
+from appliance.capture.alsa import AlsaNames
 from appliance.capture.journal import Track
 from appliance.capture.packets import Packet, Source
 from appliance.capture.rejoin import NOT_CONNECTED, absent, keep_reading
@@ -39,10 +41,15 @@ class Device:
     track: Track
     address: str
     source: Source
+    alsa: AlsaNames | None = None
+    """For a microphone."""
 
-    def health(self, problems: list[str | None], levels: list[float | None]) -> list[SensorHealth]:
+    def health(
+        self, problems: list[str | None], levels: list[float | None], *, checked: bool
+    ) -> list[SensorHealth]:
+        kind = self.track.kind
         return [
-            SensorHealth(name=name, kind=self.track.kind, seat=seat, problem=problem, level=level)
+            SensorHealth(name=name, kind=kind, seat=seat, problem=problem, checked=checked, level=level)
             for name, seat, problem, level in zip(
                 self.track.names, self.track.seats, problems, levels, strict=True
             )
@@ -50,8 +57,17 @@ class Device:
 
     def idle_health(self) -> list[SensorHealth]:
         """What can be told without opening it."""
-        count = len(self.track.names)
-        return self.health([NOT_CONNECTED if absent(self.address) else None] * count, [None] * count)
+        count, connected = len(self.track.names), self._connected()
+        problem = NOT_CONNECTED if connected is False else None
+        return self.health([problem] * count, [None] * count, checked=connected is not None)
+
+    def _connected(self) -> bool | None:
+        if absent(self.address):
+            return False
+        if self.address.startswith("/"):
+            # A Bluetooth port is there whether or not its device is.
+            return None if Path(self.address).resolve().name.startswith("rfcomm") else True
+        return self.alsa.connected(self.address) if self.alsa else None
 
 
 def seat_names(config: CaptureTables) -> list[str]:
@@ -59,7 +75,7 @@ def seat_names(config: CaptureTables) -> list[str]:
 
 
 def devices(config: CaptureTables, subscribe: imu.Subscribe | None) -> Iterator[Device]:
-    names = seat_names(config)
+    names, alsa = seat_names(config), AlsaNames()
     interfaces: dict[str, dict[int, int]] = {}
     for number, seat in enumerate(config.seats):
         if seat.microphone:
@@ -67,7 +83,7 @@ def devices(config: CaptureTables, subscribe: imu.Subscribe | None) -> Iterator[
     for index, (device, channels) in enumerate(interfaces.items()):
         labels = [f"{names[number]} microphone" for number in channels]
         track = Track(key=f"microphone-{index}", kind="microphone", names=labels, seats=list(channels))
-        yield Device(track, device, _apart(device, "portaudio", device, list(channels.values())))
+        yield Device(track, device, _apart(device, "portaudio", device, list(channels.values())), alsa)
 
     close_ups = [(f"camera-{n}", f"{names[n]} camera", n, seat.camera) for n, seat in enumerate(config.seats)]
     overviews = [
@@ -127,7 +143,7 @@ class Sensor:
         if recent := list(self._levels_db)[-3:]:
             shares = np.clip(1 + np.max(recent, axis=0) / METER_RANGE_DB, 0, 1) * (problem is None)
             levels = [round(float(share), 2) for share in shares]
-        return self.device.health(problems, levels)
+        return self.device.health(problems, levels, checked=self.delivering or problem is not None)
 
     def close(self) -> None:
         """Let go of the device as soon as what it has captured so far is stored."""

@@ -61,7 +61,8 @@ def _meters(healths: list[SensorHealth]) -> Table:
     table = Table.grid(padding=(0, 2))
     for health in healths:
         meter = health.level is not None and not health.problem
-        state = ProgressBar(1, health.level or 0, width=40) if meter else Text(health.problem or "ok")
+        words = health.problem or ("ok" if health.checked else "starting")
+        state = ProgressBar(1, health.level or 0, width=40) if meter else Text(words)
         table.add_row(Text(health.name), state)
     return table
 
@@ -72,6 +73,8 @@ def _finding(health: SensorHealth, level: float | None) -> Finding:
         return Finding(health.name, health.problem, remedy, "FAIL")
     if health.problem:
         return Finding(health.name, health.problem, REMEDIES[health.kind], "FAIL")
+    if not health.checked:
+        return Finding(health.name, "not checked: it is still starting", "Run this again.", "warn")
     if level is None:
         return Finding(health.name, "delivers")
     return Finding(health.name, f"delivers, at most {(level - 1) * METER_RANGE_DB:.0f} dB of full scale")
