@@ -17,6 +17,10 @@ from appliance.web.site import site
 COOKIE = "roombox"
 COOKIE_DAYS = 400  # The longest that browsers allow. Each token's own expiry is checked here.
 MAX_TOKENS = 30
+NOT_ON_A_DISPLAY = (
+    "this is the room's display, which anyone here can read, so it opens no meeting and signs nobody in. "
+    "Use your own phone or computer."
+)
 _PROXY_HEADERS = ("Forwarded", "X-Forwarded-For", "X-Real-IP")
 
 Audience = Literal["anyone", "display", "attendees"]
@@ -37,8 +41,12 @@ class Visitor:
         return self.local or any(grant.role == "admin" for grant in self.grants.values())
 
     @property
+    def display(self) -> bool:
+        return any(grant.role == "display" for grant in self.grants.values())
+
+    @property
     def controls_room(self) -> bool:
-        return self.admin or any(grant.role == "display" for grant in self.grants.values())
+        return self.admin or self.display
 
     @property
     def linked_meetings(self) -> dict[str, Grant]:
@@ -82,6 +90,8 @@ def admit() -> None:
         or (audience == "attendees" and (request.view_args or {})["meeting_id"] in who.linked_meetings)
     ):
         return
+    if who.display:
+        raise Forbidden(NOT_ON_A_DISPLAY)
     raise (
         Forbidden("this needs the administrator's password") if who.grants else Unauthorized("sign in first")
     )
@@ -97,6 +107,15 @@ def remember(response: Response, tokens: Sequence[str]) -> Response:
         httponly=True,
         samesite="Lax",
     )
+    return response
+
+
+def forget_others(response: Response) -> Response:
+    """Take from a display's cookie what it holds besides, which would work again once it is no display."""
+    who = g.get("visitor")
+    from_cookie = who and who.display and not request.authorization
+    if from_cookie and "Set-Cookie" not in response.headers and _cookie_tokens() != list(who.grants):
+        remember(response, list(who.grants))
     return response
 
 
@@ -116,5 +135,12 @@ def _identify() -> Visitor:
             raise Forbidden("until `roombox password` has set a password, the page is for this machine only")
         return Visitor(local=True)
     bearer = request.authorization.token if request.authorization else None
-    tokens = [bearer] if bearer else request.cookies.get(COOKIE, "").split(".")[-MAX_TOKENS:]
-    return Visitor(grants={token: grant for token in tokens if (grant := access.grant_of(db, token))})
+    tokens = [bearer] if bearer else _cookie_tokens()
+    grants = {token: grant for token in tokens if (grant := access.grant_of(db, token))}
+    # Anyone in the room can use a display, so nothing else that it holds counts.
+    displays = {token: grant for token, grant in grants.items() if grant.role == "display"}
+    return Visitor(grants=displays or grants)
+
+
+def _cookie_tokens() -> list[str]:
+    return request.cookies.get(COOKIE, "").split(".")[-MAX_TOKENS:]

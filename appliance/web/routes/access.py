@@ -7,18 +7,19 @@ from typing import Literal
 from flask import Blueprint, Response, make_response, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 from pydantic import Field
-from werkzeug.exceptions import BadRequest, Gone, TooManyRequests, Unauthorized
+from werkzeug.exceptions import BadRequest, Forbidden, Gone, TooManyRequests, Unauthorized
 
 from appliance.store import access, access_log, meetings
 from appliance.web.bodies import Body, body, number
 from appliance.web.site import site
-from appliance.web.visitors import also_for, audit, remember, visitor
+from appliance.web.visitors import NOT_ON_A_DISPLAY, also_for, audit, forget_others, remember, visitor
 
 ADMIN_SESSION = timedelta(hours=12)
 LOG_PAGE = 100
 _OWN_PATH = re.compile(r"/(?!/)[\w/?=&%+.~*-]*", re.ASCII)
 
 routes = Blueprint("access", __name__)
+routes.after_app_request(forget_others)
 
 
 class SignIn(Body):
@@ -40,10 +41,12 @@ def sign_in_page() -> ResponseReturnValue:
     asked = SignIn(
         password=request.form.get("password", ""), role="display" if "display" in request.form else "admin"
     )
+    if visitor().display and asked.role == "admin":
+        raise Forbidden(NOT_ON_A_DISPLAY)
     try:
         token, grant = _sign_in(asked)
     except (Unauthorized, TooManyRequests) as error:
-        return render_template("login.html", problem=error.description), error.code or 401
+        return render_template("login.html", problem=error.description, role=asked.role), error.code or 401
     return _hand_over(token, grant, destination if grant.role == "admin" else "/")
 
 
@@ -63,7 +66,10 @@ def follow_link(token: str) -> Response:
         raise Gone("this link has expired or was withdrawn; ask for a new one")
     if grant.meeting_id is None:
         return _hand_over(token, grant, "/")
-    return _hand_over(token, grant, url_for("meeting_page.show", meeting_id=grant.meeting_id))
+    meeting = url_for("meeting_page.show", meeting_id=grant.meeting_id)
+    if visitor().display:  # It is refused there, and the token is gone from the address.
+        return make_response(redirect(meeting, 303))
+    return _hand_over(token, grant, meeting)
 
 
 @routes.get("/access")
