@@ -1,14 +1,17 @@
 """Meetings and rooms for the page to show."""
 
+from dataclasses import replace
 from datetime import datetime, timedelta, timezone
 
 from appliance.recording.importer import import_files
 from appliance.room import Attendee, Booking, RoomStatus, SensorHealth
-from appliance.store import meetings
+from appliance.store import access, meetings
 from tests.footage import write_tones, write_video
+from tests.integrations.rooms import StandInRoom
 from tests.samples import LINES, store_meeting
 
 PASSWORD = "correct horse battery"
+PHONE, TABLET = {"width": 360, "height": 740}, {"width": 1024, "height": 768}
 NOW = datetime.now(timezone.utc)
 BOOKING = Booking(
     key="weekly",
@@ -71,3 +74,40 @@ class BusyRoom:
 
     def booking(self, meeting_id):
         return None
+
+
+class BookedRoom(StandInRoom):
+    """A Room and a Diary that obey their commands, with two bookings to choose from."""
+
+    def __init__(self, library):
+        super().__init__(library)
+        self.bookings = [BOOKING, replace(BOOKING, key="hiring", title="Hiring for the new office")]
+        self.chosen = None
+
+    def stop(self):
+        meetings.update(self.library.db, self.now.meeting_id, status="queued")
+        super().stop()
+
+    def upcoming(self):
+        return self.bookings
+
+    def problems(self):
+        return []
+
+    def candidates(self, meeting_id):
+        return self.bookings
+
+    def booking(self, meeting_id):
+        return self.chosen
+
+    def attach(self, meeting_id, key):
+        self.chosen = next((each for each in self.bookings if each.key == key), None)
+
+
+def open_display(page, url, library):
+    """Make the page the room's display. Returns its token."""
+    access.set_password(library.db, PASSWORD)
+    token, _ = access.issue(library.db, "display", None)
+    page.context.add_cookies([{"name": "roombox", "value": token, "url": url}])
+    page.goto(url)
+    return token

@@ -4,11 +4,11 @@ from playwright.sync_api import expect
 
 from appliance.store import access
 from tests.samples import LINES, store_meeting
-from tests.web.scenes import PASSWORD, BusyRoom, store_with_media
+from tests.web.scenes import PASSWORD, PHONE, BusyRoom, store_with_media
 from tests.web.test_playback import audio_time, visit
 from tools.servers import until
 
-PHONE, DESKTOP = {"width": 360, "height": 740}, {"width": 1280, "height": 800}
+DESKTOP = {"width": 1280, "height": 800}
 
 
 def tab_to(page, locator):

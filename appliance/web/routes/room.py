@@ -8,7 +8,7 @@ from flask.typing import ResponseReturnValue
 from werkzeug.exceptions import Conflict
 
 from appliance.room import Booking, Room, RoomStatus
-from appliance.store import meetings
+from appliance.store import meetings, stops
 from appliance.web.bodies import Body, OptionalName, body
 from appliance.web.site import site
 from appliance.web.visitors import also_for, audit
@@ -21,7 +21,12 @@ class Start(Body):
     private: bool = False
 
 
-class Privacy(Body):
+class Command(Body):
+    meeting_id: str | None = None
+    """The meeting that the sender means, so that a late command doesn't reach the next one."""
+
+
+class Privacy(Command):
     private: bool
 
 
@@ -29,8 +34,12 @@ class BookingChoice(Body):
     key: str | None
 
 
+class RoomBookingChoice(BookingChoice, Command):
+    pass
+
+
 def room_state() -> dict[str, Any]:
-    """All that the room's display may know: nothing of a past meeting but that it is being processed."""
+    """All that the room's display may know: of a past meeting, only that it just stopped or is processed."""
     db, diary = site.library.db, site.diary
     status = site.room.status() if site.room else RoomStatus()
     current = meetings.info(db, status.meeting_id) if status.meeting_id and status.state != "idle" else None
@@ -39,6 +48,7 @@ def room_state() -> dict[str, Any]:
         **vars(replace(status, meeting_id=current.id if current else None)),
         "title": current and current.title,
         "private": current is not None and current.private,
+        "stopped": stops.recent(db),
         "booking": _public(booking) if booking else None,
         "candidates": [_public(each) for each in diary.candidates(current.id)] if diary and current else [],
         "upcoming": [_public(each) for each in diary.upcoming() if not booking or each.key != booking.key]
@@ -52,9 +62,9 @@ def room_state() -> dict[str, Any]:
     }
 
 
-def attach_booking(meeting_id: str) -> None:
+def attach_booking(meeting_id: str, shape: type[BookingChoice] = BookingChoice) -> None:
     """Give a meeting the booking that the request names, or none."""
-    key = body(BookingChoice).key
+    key = body(shape).key
     if site.diary is None:
         raise Conflict("this room has no calendar")
     site.diary.attach(meeting_id, key)
@@ -84,7 +94,8 @@ def start() -> ResponseReturnValue:
 @routes.post("/api/room/<any(pause, resume, stop):command>")
 @also_for("display")
 def control(command: str) -> ResponseReturnValue:
-    meeting_id = _recorder().status().meeting_id
+    meant = body(Command).meeting_id
+    meeting_id = _in_progress(meant) if meant else _recorder().status().meeting_id
     getattr(_recorder(), command)()
     audit(f"{command} recording", meeting_id)
     return room_state()
@@ -93,17 +104,21 @@ def control(command: str) -> ResponseReturnValue:
 @routes.patch("/api/room/meeting")
 @also_for("display")
 def keep_private() -> ResponseReturnValue:
-    meeting_id, private = _in_progress(), body(Privacy).private
-    with site.library.revising(meeting_id):
-        meetings.update(site.library.db, meeting_id, private=private)
-    audit("keep private" if private else "end privacy", meeting_id)
+    db, asked = site.library.db, body(Privacy)
+    meeting_id = (_may_keep_private if asked.private else _in_progress)(asked.meeting_id)
+    if meetings.info(db, meeting_id).private != asked.private:
+        with site.library.revising(meeting_id):
+            if not asked.private and meetings.info(db, meeting_id).status != "recording":
+                raise Conflict("that recording has stopped")
+            meetings.update(db, meeting_id, private=asked.private)
+        audit("keep private" if asked.private else "end privacy", meeting_id)
     return room_state()
 
 
 @routes.put("/api/room/booking")
 @also_for("display")
 def choose_booking() -> ResponseReturnValue:
-    attach_booking(_in_progress())
+    attach_booking(_in_progress(body(RoomBookingChoice).meeting_id), RoomBookingChoice)
     return room_state()
 
 
@@ -113,11 +128,23 @@ def _recorder() -> Room:
     return site.room
 
 
-def _in_progress() -> str:
+def _in_progress(meant: str | None) -> str:
     status = _recorder().status()
     if status.state == "idle" or status.meeting_id is None:
         raise Conflict("nothing is being recorded")
+    if meant not in (None, status.meeting_id):
+        raise Conflict("that recording has stopped, and another has begun")
     return status.meeting_id
+
+
+def _may_keep_private(meant: str | None) -> str:
+    """The meeting being recorded, or one that has just stopped. Unless one is meant, the newest."""
+    allowed = [stop.meeting_id for stop in stops.recent(site.library.db)]
+    if current := _recorder().status().meeting_id:
+        allowed.append(current)
+    if not allowed or meant not in (None, *allowed):
+        raise Conflict("it is too late to keep that recording private from the room; ask the administrator")
+    return meant or allowed[-1]
 
 
 def _public(booking: Booking) -> dict[str, Any]:

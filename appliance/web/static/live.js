@@ -2,6 +2,10 @@
 //   data-live   where to fetch the part again      data-every  after how many milliseconds
 //   data-over   in an answer: reload the page      data-stale  set here while the box doesn't answer
 
+import { changeUnderFingers } from "./presses.js";
+
+// The page sets these, not the server.
+const OWN_ATTRIBUTES = ["aria-busy", "data-settling"];
 const PATIENCE_MS = 4000;
 const LONG_PATIENCE_MS = 60000;
 const timers = new WeakMap();
@@ -15,7 +19,7 @@ export async function refresh(part, url = part.dataset.live) {
   const fresh = await fetchPart(url, part.dataset.live ? PATIENCE_MS : LONG_PATIENCE_MS).catch(() => null);
   if (requests.get(part) !== request) return;
   if (fresh === "gone" || fresh?.hasAttribute("data-over")) return location.reload();
-  if (fresh) morph(part, fresh);
+  if (fresh) changeUnderFingers(part, () => morph(part, fresh));
   else part.toggleAttribute("data-stale", true);
   schedule(part);
 }
@@ -48,8 +52,9 @@ function morph(old, fresh) {
     if (old.nodeValue !== fresh.nodeValue) old.nodeValue = fresh.nodeValue;
     return;
   }
+  if (old.matches("dialog[open]")) return; // A question stays as it was asked.
   for (const name of old.getAttributeNames()) {
-    if (!fresh.hasAttribute(name) && name !== "aria-busy") old.removeAttribute(name);
+    if (!fresh.hasAttribute(name) && !OWN_ATTRIBUTES.includes(name)) old.removeAttribute(name);
   }
   for (const { name, value } of fresh.attributes) {
     if (old.getAttribute(name) !== value) old.setAttribute(name, value);
