@@ -18,7 +18,7 @@ COOKIE = "roombox"
 COOKIE_DAYS = 400  # The longest that browsers allow. Each token's own expiry is checked here.
 MAX_TOKENS = 30
 NOT_ON_A_DISPLAY = (
-    "this is the room's display, which anyone here can read, so it opens no meeting and signs nobody in. "
+    "this is the room's display, which anyone here can read, so it shows only the room. "
     "Use your own phone or computer."
 )
 _PROXY_HEADERS = ("Forwarded", "X-Forwarded-For", "X-Real-IP")

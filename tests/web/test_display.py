@@ -57,8 +57,9 @@ def test_a_display_loses_a_link_or_a_sign_in_that_it_already_holds(page, url, li
 
 def test_the_administrator_can_sign_in_only_once_it_is_no_display(page, url, library):
     open_display(page, url, library)
-    assert page.request.post(f"{url}/login", form={"password": PASSWORD}).status == 403
+    answer = page.request.post(f"{url}/login", form={"password": PASSWORD})
     assert not access.grants(library.db, "admin")
+    assert "nobody signs in here" in answer.text()
     page.goto(f"{url}/login")
     page.get_by_role("button", name="Stop using it as the display").click()
     sign_in(page)

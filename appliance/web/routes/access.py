@@ -7,12 +7,12 @@ from typing import Literal
 from flask import Blueprint, Response, make_response, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 from pydantic import Field
-from werkzeug.exceptions import BadRequest, Forbidden, Gone, TooManyRequests, Unauthorized
+from werkzeug.exceptions import BadRequest, Gone, TooManyRequests, Unauthorized
 
 from appliance.store import access, access_log, meetings
 from appliance.web.bodies import Body, body, number
 from appliance.web.site import site
-from appliance.web.visitors import NOT_ON_A_DISPLAY, also_for, audit, forget_others, remember, visitor
+from appliance.web.visitors import also_for, audit, forget_others, remember, visitor
 
 ADMIN_SESSION = timedelta(hours=12)
 LOG_PAGE = 100
@@ -42,7 +42,7 @@ def sign_in_page() -> ResponseReturnValue:
         password=request.form.get("password", ""), role="display" if "display" in request.form else "admin"
     )
     if visitor().display and asked.role == "admin":
-        raise Forbidden(NOT_ON_A_DISPLAY)
+        return redirect(url_for(".sign_in_page"), 303)  # It says why.
     try:
         token, grant = _sign_in(asked)
     except (Unauthorized, TooManyRequests) as error:
