@@ -40,6 +40,7 @@ BODIES = {
     f"PATCH {API}/utterances/<int:utterance_id>": {"marked": True},
     f"PUT {API}/rating": {"start_s": 0, "rating": 4},
     f"POST {API}/erase": {"start_s": 0, "end_s": 1},
+    f"POST {API}/erase/preview": {"start_s": 0, "end_s": 1},
 }
 
 
