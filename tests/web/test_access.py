@@ -32,7 +32,10 @@ DISPLAY = {"GET /", "GET /parts/room", "GET /api/room", "POST /api/room/start", 
 DISPLAY |= {"POST /api/room/<any(pause, resume, stop):command>", "PUT /api/room/booking"}
 GUEST = {"GET /", f"GET {M}", f"GET {M}/media/<name>", f"GET {M}/parts/notes", f"GET {M}/parts/progress"}
 GUEST |= {f"GET {API}", f"GET {API}/export.<extension>", f"GET {API}/participation", f"GET {API}/heads"}
+# The token is unknown, the upload has no files, and the minutes are not held.
+REFUSED_ANYWAY = {"GET /link/<token>": [410], "POST /api/meetings": [400], f"POST {API}/hold": [400]}
 BODIES = {
+    f"POST {API}/hold": {"publish": True},
     "POST /api/session": {"password": PASSWORD},
     "PATCH /api/room/meeting": {"private": True},
     "PUT /api/room/booking": {"key": None},
@@ -88,9 +91,7 @@ def test_each_visitor_gets_only_their_part_of_every_route(serve, library, http, 
             )
             http.cookies.clear()
             if kind == "admin" or (route in theirs and meeting_id != secret):
-                expected = {"GET /link/<token>": [410], "POST /api/meetings": [400]}.get(
-                    route, range(200, 400)
-                )
+                expected = REFUSED_ANYWAY.get(route, range(200, 400))
             else:
                 expected = [403 if kind in ("guest", "display") else 401]
             assert answer.status_code in expected, (route, meeting_id, answer.text[:200])
