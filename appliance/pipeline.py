@@ -20,7 +20,7 @@ from appliance.library import Library
 from appliance.meeting import Participant, Progress, Utterance, no_progress
 from appliance.recording.folder import CHECKPOINT, TRANSCRIPT, Recording, Transcript
 from appliance.recording.importer import import_files
-from appliance.store import interest, meetings
+from appliance.store import bookings, interest, meetings
 
 
 def add_files(
@@ -41,6 +41,7 @@ def import_claimed(library: Library, meeting_id: str, paths: Sequence[Path], pro
         recording = import_files(paths, library.folder(meeting_id), report)
         report("Reading", 1)  # The last chance to cancel.
         meetings.update(library.db, meeting_id, duration_s=round(recording.duration_s, 3))
+        bookings.set_default_title(library.db, meeting_id, paths[0].stem)
     except BaseException:
         library.discard(meeting_id)
         raise

@@ -57,6 +57,20 @@ def attached(db: Database, meeting_id: str) -> Booking | None:
     )
 
 
+def set_default_title(db: Database, meeting_id: str, title: str) -> None:
+    meetings.update(db, meeting_id, default_title=title)
+
+
+def has_default_title(db: Database, meeting_id: str) -> bool:
+    """Whether the title is one that the box chose, which a booking's title may replace."""
+    meeting = meetings.info(db, meeting_id)
+    (of_import,) = db.execute("SELECT default_title FROM meetings WHERE id = ?", [meeting_id]).fetchone()
+    return meeting.title in (
+        of_import,
+        f"Meeting of {datetime.fromisoformat(meeting.started_at):%Y-%m-%d %H:%M}",
+    )
+
+
 def is_picked(db: Database, meeting_id: str) -> bool:
     """Whether a person chose the meeting's booking."""
     return bool(db.execute("SELECT 1 FROM bookings WHERE meeting_id = ? AND picked", [meeting_id]).fetchone())

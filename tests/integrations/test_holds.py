@@ -9,6 +9,7 @@ from datetime import datetime, timedelta, timezone
 
 import pytest
 
+from appliance import pipeline
 from appliance.integrations.calendar.ics import read_bookings
 from appliance.integrations.calendar.matching import touches
 from appliance.store import bookings, meetings, search
@@ -193,6 +194,33 @@ def test_picking_a_booking_keeps_a_typed_title(room):
         meetings.update(room.library.db, meeting_id, title="Typed by hand")
         room.diary.attach(meeting_id, keys["One"])
         assert room.info(meeting_id).title == "Typed by hand"
+
+
+@pytest.mark.parametrize(("typed", "expected"), [(None, "Budget"), ("Typed by hand", "Typed by hand")])
+def test_picking_a_booking_replaces_an_imports_file_name_but_no_typed_title(room, tmp_path, typed, expected):
+    (tmp_path / "call.vtt").write_text("WEBVTT\n\n00:00.000 --> 00:02.000\nHello.\n")
+    meeting_id = pipeline.add_files(room.library, [tmp_path / "call.vtt"], typed)
+    room.book(room.event("Budget", 0, 60))
+    with room.running():
+        room.diary.attach(meeting_id, room.until(room.diary.upcoming)[0].key)
+    assert room.info(meeting_id).title == expected
+
+
+@pytest.mark.parametrize("command", ["serve", "reprocess"])
+def test_commands_that_do_not_record_also_release_what_the_calendar_clears(room, tmp_path, command):
+    room.file.unlink()
+    with room.running():
+        meeting_id = room.start()
+        room.until(lambda: room.recorder.status().elapsed_s > 0.5)
+        room.recorder.stop()
+    room.book(room.event("Budget", 0, 60))
+    box = Box(tmp_path, f'calendar.url = "{room.file}"')
+    with subprocess.Popen(box.argv(command, *[meeting_id] * (command == "reprocess"))) as process:
+        try:
+            until(lambda: room.info(meeting_id).hold is None)
+        finally:
+            process.terminate()
+    assert room.info(meeting_id).title == "Budget"
 
 
 def test_record_says_what_is_held_and_a_command_decides_it(room, broker, tmp_path):

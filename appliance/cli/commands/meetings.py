@@ -43,6 +43,7 @@ def reprocess(context: typer.Context, meeting_id: MeetingId, as_json: JsonFlag =
     from appliance.cli.report import mark_heads, report
     from appliance.cli.stopping import until_stopped
     from appliance.recording.folder import CHECKPOINT
+    from appliance.service import check_calendar
     from appliance.store import search
     from appliance.tasks import process_recording
 
@@ -52,6 +53,7 @@ def reprocess(context: typer.Context, meeting_id: MeetingId, as_json: JsonFlag =
         (library.folder(meeting_id) / CHECKPOINT).unlink(missing_ok=True)
         with progress_bar() as progress:
             process_recording(library, meeting_id, progress)
+        check_calendar(library)
         report(library, meeting_id, as_json=as_json)
         mark_heads(library, meeting_id)
 

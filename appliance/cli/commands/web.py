@@ -11,6 +11,7 @@ app = typer.Typer()
 @app.command()
 def serve(context: typer.Context) -> None:
     """Serve the page, process uploads and deliver summaries, without recording."""
+    from appliance.integrations.diary import RoomDiary
     from appliance.integrations.link import MqttLink
     from appliance.service import stop_signals
     from appliance.web.server import WebServer
@@ -19,7 +20,8 @@ def serve(context: typer.Context) -> None:
     library = context.obj.library
     with ExitStack() as stack:
         stopping = stack.enter_context(stop_signals())
-        server = stack.enter_context(WebServer(library, None, None))
+        diary = stack.enter_context(RoomDiary(library, None)) if library.config.calendar else None
+        server = stack.enter_context(WebServer(library, None, diary))
         stack.enter_context(Worker(library))
         if library.config.mqtt is not None:
             stack.enter_context(MqttLink(library, None))

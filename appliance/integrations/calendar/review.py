@@ -114,7 +114,7 @@ def pick(library: Library, meeting_id: str, booking: Booking | None) -> None:
 def attach(db: Database, meeting_id: str, booking: Booking, *, picked: bool) -> None:
     """The booking's title replaces only the one that the box made up."""
     bookings.detach(db, meeting_id)
-    retitle = _is_untitled(meetings.info(db, meeting_id)) and not booking.private
+    retitle = bookings.has_default_title(db, meeting_id) and not booking.private
     bookings.attach(db, meeting_id, booking, picked=picked, retitle=retitle)
 
 
@@ -122,7 +122,3 @@ def log_hold(meeting: MeetingInfo) -> None:
     if holds.awaits_answer(meeting):
         advice = "Decide on the meeting's page, or with `roombox held`."
         log.warning("The minutes of meeting %s are held. %s %s", meeting.id, meeting.hold, advice)
-
-
-def _is_untitled(meeting: MeetingInfo) -> bool:
-    return meeting.title == f"Meeting of {datetime.fromisoformat(meeting.started_at):%Y-%m-%d %H:%M}"

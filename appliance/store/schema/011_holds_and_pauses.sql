@@ -9,6 +9,9 @@ CREATE TABLE calendar_checks (
     questions TEXT NOT NULL DEFAULT '[]'
 );
 
+-- The title that an import has unless someone types one: its first file's name.
+ALTER TABLE meetings ADD COLUMN default_title TEXT;
+
 CREATE INDEX held_meetings ON meetings (started_at) WHERE hold IS NOT NULL;
 
 -- The latest recording, unless a person stopped it. The row outlasts the meeting, because a pause does.
