@@ -76,6 +76,14 @@ def test_the_waiting_page_stops_tries_again_and_deletes(library, url, page):
     assert nothing_is_left(library)
 
 
+def test_the_waiting_page_offers_to_delete_once_the_recording_has_ended(library, url, page):
+    with library.creating("On air", "recording") as meeting_id:
+        page.goto(f"{url}/meetings/{meeting_id}")
+        expect(page.get_by_role("button", name="Delete…")).to_have_count(0)
+        meetings.update(library.db, meeting_id, status="queued")
+        expect(page.get_by_role("button", name="Delete…")).to_be_visible()
+
+
 def test_a_stopped_meeting_keeps_its_earlier_result(library, url, http):
     before = library.load(store_meeting(library))
     api = f"{url}/api/meetings/{before.id}"
