@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 from appliance import pipeline
+from appliance.capture.finish import finish_recording
 from appliance.capture.journal import RAW
 from appliance.errors import NoSuchMeetingError
 from appliance.meeting import Participant, Utterance
@@ -109,10 +110,16 @@ def test_an_interrupted_import_is_removed_and_one_in_progress_is_left_alone(libr
         library.load(empty)
 
 
+def with_stuck_video(library):
+    """A meeting whose video's conversion will hang, and the take that it hangs on."""
+    meeting_id = interrupted_meeting(library, noise(3), camera=True)
+    finish_recording(library.folder(meeting_id))  # It reads the takes too, for their gaps.
+    block(stuck := library.folder(meeting_id) / RAW / "camera-0.00002.take")
+    return meeting_id, stuck
+
+
 def test_a_summary_never_waits_for_video(library):
-    first = interrupted_meeting(library, noise(3), camera=True)
-    stuck = library.folder(first) / RAW / "camera-0.00002.take"
-    block(stuck)
+    first, stuck = with_stuck_video(library)
     with Worker(library):
         assert settled(library, first).status == "ready"
         with being_read(stuck):
@@ -125,9 +132,7 @@ def test_a_summary_never_waits_for_video(library):
 
 def test_a_deletion_doesnt_wait_for_video_either(library, monkeypatch):
     monkeypatch.setattr("appliance.library.GIVE_UP_S", 120)
-    meeting_id = interrupted_meeting(library, noise(3), camera=True)
-    stuck = library.folder(meeting_id) / RAW / "camera-0.00002.take"
-    block(stuck)
+    meeting_id, stuck = with_stuck_video(library)
     with Worker(library):
         settled(library, meeting_id)
         with being_read(stuck):
