@@ -146,7 +146,7 @@ def _transcript(
             return given
         if len(files) < 2:
             return Transcript(participants=[Participant(0, "Speaker")], utterances=given.utterances)
-        from appliance.speech.transcribe import seat_cues
+        from appliance.speech.speakers.cues import seat_cues
 
         utterances = seat_cues(given.utterances, files, recording.duration_s, backend, progress)
         transcript = Transcript(participants=seats, utterances=utterances)

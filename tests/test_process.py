@@ -15,6 +15,7 @@ from appliance.analysis.importance import ImportanceModel
 from appliance.speech import transcribe
 from tests.brokers import Broker, free_port
 from tests.scripts import scripted_meeting, write_vtt
+from tests.speech.words import check_words
 from tools.evaluation.transcripts import word_error_rate
 from tools.sample.meeting import synthesise
 
@@ -30,7 +31,7 @@ def transcript(tmp_path):
     return write_vtt(tmp_path / "Bicycle light.vtt", scripted_meeting())
 
 
-def test_a_recording_becomes_a_stored_and_published_meeting(roombox, sample, tmp_path):
+def test_a_recording_becomes_a_stored_and_published_meeting(roombox, library, sample, tmp_path):
     path, said = sample
     with Broker(tmp_path) as broker, broker.listen("roombox/#") as heard:
         roombox.room_file.write_text(f'[mqtt]\nurl = "{broker.url}"')
@@ -46,6 +47,7 @@ def test_a_recording_becomes_a_stored_and_published_meeting(roombox, sample, tmp
     for seat in range(4):
         written = [each["text"] for each in meeting["utterances"] if each["seat"] == seat]
         assert word_error_rate([line.text for line in said if line.seat == seat], written) < 0.15
+    check_words(library.load(meeting["id"]).utterances)
     summary = " ".join(each["text"] for each in meeting["utterances"] if each["id"] in meeting["summary"])
     assert sum(word in summary for word in ("battery", "customers", "launch", "supplier")) >= 2
     assert "coffee" not in summary

@@ -59,7 +59,7 @@ def _find_tensorrt() -> Loader:
         from appliance.inference.tensor_rt import Gpu, TensorRtEngine
 
         gpu = Gpu()
-    except (ImportError, OSError, RuntimeError) as error:  # The last: the bindings found no driver.
+    except (ImportError, OSError, RuntimeError) as error:  # RuntimeError means that there is no driver.
         raise BackendError("tensorrt", error) from error
     return partial(TensorRtEngine, gpu=gpu, cache=cache_folder() / "engines")
 

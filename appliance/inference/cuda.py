@@ -1,4 +1,4 @@
-"""The little of the CUDA driver that TensorRT needs from its caller."""
+"""The CUDA driver calls that TensorRT needs from its caller."""
 
 import weakref
 from typing import Any

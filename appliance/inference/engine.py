@@ -1,4 +1,4 @@
-"""What every network runs behind."""
+"""The interface through which every network is run, whatever the back end."""
 
 from collections.abc import Mapping
 from typing import Literal, NamedTuple, Protocol

@@ -3,10 +3,12 @@
 import logging
 from collections.abc import Mapping, Sequence
 from itertools import count
+from pathlib import Path
+from tempfile import NamedTemporaryFile
 from typing import Any, Literal
 
 import numpy as np
-from onnx import TensorProto, helper, numpy_helper, shape_inference
+from onnx import TensorProto, helper, load, numpy_helper, shape_inference
 
 from appliance.inference.engine import Precision
 
@@ -27,8 +29,8 @@ class Graph:
     def __init__(self, weights: Weights, precision: Precision | Literal["packed"]) -> None:
         self.weights = weights
         self.precision = precision
-        self.stored = np.int8 if precision == "int8" else np.float32
-        """What the right factor of a `product` holds."""
+        self.factor_type = np.int8 if precision == "int8" else np.float32
+        """The element type of a `product`'s right factor."""
         self._proto = helper.make_graph([], "roombox", [], [])
         self._numbers = count()
 
@@ -79,10 +81,10 @@ class Graph:
         return self.op("Add", y, bias) if bias is not None and bias.any() else y
 
     def product(self, x: str, factor: Operand, scales: Operand = 1.0) -> str:
-        """`x` times a `stored` factor with a scale for each column. See also MAX_VARIABLE_FACTOR."""
+        """`x` times a factor of `factor_type`, with a scale for each column. See also MAX_VARIABLE_FACTOR."""
         if self.precision != "int8":
             return self.op("Mul", self.op("MatMul", x, factor), scales)
-        # Each row gets its own scale. With one for all, a loud moment leaves the quiet ones no bits.
+        # Each row gets its own scale. With a shared one, a large row would round the small rows to zero.
         peak = self.op("Add", self.op("ReduceMax", self.op("Abs", x), axes=[-1]), 1e-6)
         quantized, scale, zero = self._node("DynamicQuantizeLinear", (self.op("Div", x, peak),), 3, {})
         whole = self.op("Cast", self.op("MatMulInteger", quantized, factor, zero), to=TensorProto.FLOAT)
@@ -155,6 +157,16 @@ class Graph:
         array = np.asarray(operand, np.float32 if isinstance(operand, float) else None)
         self._proto.initializer.append(numpy_helper.from_array(array, f"c{next(self._numbers)}"))
         return self._proto.initializer[-1].name
+
+
+def quantize_lstm(graph: Path) -> bytes:
+    """A published graph with its recurrent layers in 8 bits."""
+    from onnxruntime.quantization import quantize_dynamic
+
+    with NamedTemporaryFile() as file:
+        # Given a path, the quantizer would write into the graph's folder, which may be read-only.
+        quantize_dynamic(load(graph), file.name, ["LSTM"], per_channel=True)
+        return Path(file.name).read_bytes()
 
 
 def _scalar(value: int) -> np.ndarray:

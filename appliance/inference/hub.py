@@ -1,13 +1,14 @@
 """Model files: those that ship with Roombox, and those from the model hub."""
 
 import hashlib
+import json
 import logging
 import os
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import platformdirs
 
@@ -67,6 +68,9 @@ class ModelFiles:
         except Exception as error:  # Each format's parser has its own errors, and one raises plain Exception.
             remedy = f"Replace it with {file} of {model.repository} on huggingface.co."
             raise InputError(path, f"the model file is damaged ({error}). {remedy}") from error
+
+    def read_json(self, model: HubModel, file: str) -> Any:
+        return self.read(model, file, lambda path: json.loads(path.read_bytes()))
 
     def version(self, model: HubModel, file: str) -> str:
         """A text that changes whenever the file is replaced by other weights."""

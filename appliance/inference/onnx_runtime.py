@@ -19,10 +19,10 @@ class OnnxRuntimeEngine:
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = threads
         options.log_severity_level = 3
-        # Shapes change with every call, and an arena would keep the largest of each for good.
+        # Shapes change with every call, so memory planned for one call would be kept and never reused.
         options.enable_mem_pattern = False
         options.add_session_config_entry("session.intra_op.allow_spinning", "0")
-        # Follow Q/DQ to the letter, as TensorRT does; the fused integer kernels round differently.
+        # Run Q/DQ nodes as written, as TensorRT does; the fused integer kernels round differently.
         options.add_session_config_entry("session.disable_quant_qdq", "1")
         # Keeps 8-bit products with constants exact on x86 without VNNI. With VNNI it would only slow them down.
         options.add_session_config_entry("session.x64quantprecision", "0" if _VNNI else "1")

@@ -55,7 +55,7 @@ def build_plan(
 def _unpack_weights(graph: bytes) -> bytes:
     """A graph whose weights are merely stored in 8 bits gets them as floats.
 
-    TensorRT takes any DequantizeLinear as a call for INT8 arithmetic, which older versions can't give it alone.
+    TensorRT takes any DequantizeLinear as a call for INT8 arithmetic, which older versions can't do for weights alone.
     """
     import onnx
     from onnx import numpy_helper

@@ -1,1 +1,1 @@
-"""From the seats' audio to utterances: voice activity, crosstalk and recognition."""
+"""From the channels' audio to utterances with timed words."""

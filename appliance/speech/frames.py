@@ -38,7 +38,7 @@ def runs(flags: np.ndarray, bridge: int = 0) -> list[tuple[int, int]]:
     return list(zip(starts.tolist(), stops.tolist(), strict=True))
 
 
-def around(values: np.ndarray, reach: int) -> np.ndarray:
+def moving_mean(values: np.ndarray, reach: int) -> np.ndarray:
     """Along the last axis, the mean of each frame and the `reach` frames to either side."""
     kernel = np.full(2 * reach + 1, 1 / (2 * reach + 1))
     return np.apply_along_axis(lambda row: np.convolve(row, kernel)[reach:-reach], -1, values)

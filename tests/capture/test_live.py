@@ -17,7 +17,7 @@ from appliance.errors import MeetingBusyError
 from appliance.follower import Follower
 from appliance.meeting import SAMPLE_RATE
 from appliance.recording.folder import MIX, Recording
-from appliance.speech.transcribe import BLOCK_S, BLOCKS_PER_STRETCH
+from appliance.speech.transcribe import BLOCK_S, BLOCKS_PER_BATCH
 from appliance.store import meetings
 from appliance.worker import Worker
 from tests.capture.simulated import new_tape, noise, sound, track, write
@@ -25,7 +25,7 @@ from tests.capture.test_worker import settled, working_child
 from tools.servers import until
 from tools.virtual.speech import conversation
 
-STRETCH_S = BLOCK_S * BLOCKS_PER_STRETCH
+STRETCH_S = BLOCK_S * BLOCKS_PER_BATCH
 
 
 def talk(seconds):
@@ -80,7 +80,7 @@ def test_a_followed_meeting_is_the_same_as_its_files_processed(library):
     again = pipeline.add_files(library, Recording.load(folder).audio_files(folder))
     pipeline.process_claimed(library, again)
     assert (live.status, live.revision, live.duration_s) == ("ready", 1, STRETCH_S + 20)
-    assert len(live.utterances) >= 4 * BLOCKS_PER_STRETCH
+    assert len(live.utterances) >= 4 * BLOCKS_PER_BATCH
     assert replace(library.load(again), id=live.id, title=live.title, started_at=live.started_at) == live
 
 

@@ -9,8 +9,7 @@ from appliance.analysis.importance import FUSION, SHAPES
 from appliance.inference.engine import BackendError, ShapeRange
 from appliance.inference.hub import SHIPPED, ModelFiles
 from appliance.inference.plans import build_plan, cached_plan, plan_path
-from appliance.speech import graphs
-from appliance.speech.recognisers import MOONSHINE, WHISPER, Moonshine, Whisper
+from appliance.speech.recognisers import moonshine, whisper
 
 
 @pytest.fixture(scope="module")
@@ -31,16 +30,15 @@ def test_every_shipped_graph_builds(build, graph):
     assert len(build(graph.read_bytes(), SHAPES[graph.name])) > graph.stat().st_size / 2
 
 
-@pytest.mark.parametrize(
-    ("make", "model", "shapes"),
-    [
-        (graphs.moonshine_encoder, MOONSHINE, Moonshine.shapes),
-        (graphs.whisper_encoder, WHISPER["base"], Whisper.shapes),
-    ],
-    ids=["moonshine", "whisper"],
-)
-def test_the_recognisers_encoders_build(build, make, model, shapes):
-    graph = make(ModelFiles().fetch(model) / model.files[0], "float16")
+@pytest.mark.parametrize("name", ["moonshine", "whisper"])
+def test_the_recognisers_encoders_build(build, name):
+    encoder, shapes = {
+        "moonshine": (moonshine.ENCODER, moonshine.SHAPES),
+        "whisper": (whisper.graphs(whisper.BASE, ModelFiles())[0], whisper.SHAPES),
+    }[name]
+    graph = ModelFiles().read(
+        encoder.model, encoder.weights_file, lambda file: encoder.build(file, "float16")
+    )
     assert len(build(graph, shapes)) > len(graph) / 2
 
 

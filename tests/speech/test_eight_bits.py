@@ -11,15 +11,12 @@ import pytest
 import soundfile
 from scipy.special import log_softmax
 
-from appliance.config.processing import InferenceSettings
-from appliance.inference.backends import open_backend
+from appliance.inference.hub import ModelFiles
 from appliance.inference.onnx_runtime import OnnxRuntimeEngine
-from appliance.speech import graphs, layouts, voice
-from appliance.speech.decoding import Batch
-from appliance.speech.derived import derived_graph
-from appliance.speech.recognisers import MOONSHINE, Moonshine
-
-BACKEND = open_backend(InferenceSettings(backend="cpu"))
+from appliance.speech.recognisers import moonshine
+from appliance.speech.recognisers.encoder_decoder.decoding import DecoderState
+from appliance.speech.speakers import voice_activity
+from tests.speech.graphs import float_engine
 
 
 @pytest.fixture(scope="module")
@@ -31,7 +28,7 @@ def speech(shared_data):
 
 @pytest.fixture(scope="module")
 def decoder():
-    return derived_graph(BACKEND, "moonshine_decoder", MOONSHINE, "int8", Moonshine.LISTENING_HEADS)
+    return moonshine.DECODER.path(ModelFiles(), "int8")
 
 
 def test_no_variable_factor_of_the_decoder_can_overflow_16_bits(decoder):
@@ -39,32 +36,28 @@ def test_no_variable_factor_of_the_decoder_can_overflow_16_bits(decoder):
     factors = {node.input[1] for node in graph.node if node.op_type == "MatMulInteger"}
     variables = factors - {tensor.name for tensor in graph.initializer}
     engine = Mock(**{"run.return_value": [np.zeros((1, 1))] * len(graph.output)})
-    Batch(engine, layouts.MOONSHINE, [np.random.default_rng(0).normal(size=(50, 416))]).step([1])
+    DecoderState(engine, moonshine.LAYOUT, [np.random.default_rng(0).normal(size=(50, 416))]).step([1])
     (inputs,) = engine.run.call_args.args
     assert variables
     assert all(2 * 255 * np.abs(inputs[name].astype(int)).max() < 2**15 for name in variables)
 
 
 def test_the_decoder_expects_the_same_tokens_as_in_float32(decoder, speech, tmp_path):
-    source = BACKEND.files.fetch(MOONSHINE) / MOONSHINE.files[1]
-    encoder = OnnxRuntimeEngine(derived_graph(BACKEND, "moonshine_encoder", MOONSHINE, "int8"))
+    encoder = OnnxRuntimeEngine(moonshine.ENCODER.path(ModelFiles(), "int8"))
     encodings = [encoder.run({"sound": sound})[0] for sound in speech]
-    (tmp_path / "float.onnx").write_bytes(graphs.moonshine_decoder(source, "float32", [(0, 0)]))
-    exact = Batch(OnnxRuntimeEngine(tmp_path / "float.onnx"), layouts.MOONSHINE, encodings, "float32")
-    quantised = Batch(OnnxRuntimeEngine(decoder), layouts.MOONSHINE, encodings)
+    exact = DecoderState(float_engine(moonshine.DECODER, tmp_path), moonshine.LAYOUT, encodings, "float32")
+    quantised = DecoderState(OnnxRuntimeEngine(decoder), moonshine.LAYOUT, encodings)
     tokens, divergences = np.ones(len(speech), int), []
     for _ in range(12):
-        expected, found = (log_softmax(batch.step(tokens)[0], axis=1) for batch in (exact, quantised))
+        expected, found = (log_softmax(state.step(tokens)[0], axis=1) for state in (exact, quantised))
         divergences.append((np.exp(expected) * (expected - found)).sum(axis=1))
         tokens = expected.argmax(axis=1)
     assert np.mean(divergences) < 0.002
 
 
-def test_the_voice_detector_gives_the_probabilities_of_float32(speech):
-    source = BACKEND.files.fetch(voice.MODEL) / voice.MODEL.files[0]
+def test_the_voice_detector_gives_the_probabilities_of_float32(speech, tmp_path):
     inputs = {"input_values": np.concatenate(speech)[None, None, :640_000].reshape(4, 1, -1)}
-    expected, found = (
-        np.exp(OnnxRuntimeEngine(graph).run(inputs)[0][..., 0])
-        for graph in (source, derived_graph(BACKEND, "voice_detector", voice.MODEL, "int8"))
-    )
+    graph = voice_activity.GRAPH
+    engines = float_engine(graph, tmp_path), OnnxRuntimeEngine(graph.path(ModelFiles(), "int8"))
+    expected, found = (np.exp(engine.run(inputs)[0][..., 0]) for engine in engines)
     assert np.abs(found - expected).mean() < 0.004

@@ -3,19 +3,25 @@
 import re
 import subprocess
 import sys
+from dataclasses import replace
 
 import numpy as np
 import pytest
 import soundfile
 
+from appliance.config.processing import SpeechSettings
 from appliance.meeting import SAMPLE_RATE
-from appliance.speech.transcribe import BLOCK_S, BLOCKS_PER_STRETCH
+from appliance.speech.recognisers.table import MODELS
+from appliance.speech.transcribe import BLOCK_S, BLOCKS_PER_BATCH
+from tests.speech.words import check_words
 from tools.evaluation.overlap import choose_readings, overlapping
 from tools.evaluation.speech import character_error_rate, hear, read_japanese, texts
 from tools.evaluation.transcripts import compare, read_reference, word_error_rate
+from tools.evaluation.word_times import clip_time_errors
 from tools.room_simulation import lay_out, microphones
 
 JAPANESE = re.compile("[\u3040-\u30ff]")
+WORDY_CLIPS = ["trn03", "trn09", "trn06", "trn05", "trn00"]
 
 
 @pytest.fixture
@@ -43,10 +49,24 @@ def test_a_real_meeting_with_strong_bleed(shared_data, tmp_path):
         ],
         check=True,
     )
-    result = compare(read_reference(meeting / "words.tsv"), hear(soundfile.read(seats)[0].T))
+    utterances = hear(soundfile.read(seats)[0].T)
+    check_words(utterances)
+    result = compare(read_reference(meeting / "words.tsv"), utterances)
     assert result["WER"] <= 0.34
     assert result["right seat"] >= 0.9
     assert 0.85 <= result["word count"] <= 1.15
+
+
+@pytest.mark.parametrize(("recogniser", "clips"), [("english", 5), ("other_languages", 3)])
+def test_word_times_are_close_to_the_references(shared_data, monkeypatch, recogniser, clips):
+    base = MODELS["base"]
+    monkeypatch.setitem(MODELS, "base", replace(base, english=getattr(base, recogniser)))
+    errors = np.abs(
+        clip_time_errors(shared_data / "meetings/clips", SpeechSettings(language="en"), WORDY_CLIPS[:clips])
+    )
+    assert len(errors) > 20 * clips
+    assert np.median(errors) < 0.06
+    assert np.mean(errors <= 0.2) > 0.75
 
 
 def test_true_overlap_is_kept_whatever_the_gains(readings):
@@ -82,14 +102,20 @@ def test_each_seat_keeps_its_own_language(japanese, readings):
     assert word_error_rate([readings[2].text], texts(utterances, 0)) < 0.3
     assert all(map(JAPANESE.search, texts(utterances, 1)))
     assert texts(utterances, 1)
+    check_words(utterances)
+    assert {(each.seat, word.language) for each in utterances for word in each.words} == {
+        (0, "en"),
+        (1, "ja"),
+    }
+    assert np.mean([len(word.text) for each in utterances if each.seat == 1 for word in each.words]) < 3
 
 
-def test_a_seat_may_change_its_language_between_stretches(japanese, readings):
-    stretch_s = BLOCK_S * BLOCKS_PER_STRETCH
-    turns = [(0, 1, readings[2].sound), *((0, n * stretch_s + 1, japanese[2][0]) for n in (1, 2, 3))]
+def test_a_seat_may_change_its_language_between_batches(japanese, readings):
+    batch_s = BLOCK_S * BLOCKS_PER_BATCH
+    turns = [(0, 1, readings[2].sound), *((0, n * batch_s + 1, japanese[2][0]) for n in (1, 2, 3))]
     utterances = hear(microphones(lay_out(turns)))
     for number in range(4):
-        said = [each.text for each in utterances if each.start_s // stretch_s == number]
+        said = [each.text for each in utterances if each.start_s // batch_s == number]
         assert {bool(JAPANESE.search(text)) for text in said} == {number > 0}
 
 

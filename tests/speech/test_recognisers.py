@@ -10,22 +10,16 @@ import pytest
 
 from appliance.inference.hub import ModelFiles
 from appliance.inference.onnx_runtime import OnnxRuntimeEngine
-from appliance.speech import graphs, voice
-from appliance.speech.decoding import Batch, Decoded, greedy
-from appliance.speech.layouts import whisper_layout
-from appliance.speech.mel import log_mel
-from appliance.speech.packing import Window, share_out
-from appliance.speech.recognisers import MOONSHINE, WHISPER, with_capitals
-from appliance.speech.segments import Clip
+from appliance.speech.recognisers import moonshine, whisper
+from appliance.speech.recognisers.encoder_decoder.decoding import DecoderState, Hypothesis, greedy
+from appliance.speech.recognisers.mel import log_mel
+from appliance.speech.recognisers.moonshine import with_capitals
+from appliance.speech.speakers import voice_activity
+from tests.speech.graphs import float_engine
 
 SOUND = (librosa.chirp(fmin=100, fmax=4000, sr=16000, duration=2) * np.hanning(32000) * 0.3).astype(
     np.float32
 )
-
-
-def engine(folder, graph):
-    (folder / "graph.onnx").write_bytes(graph)
-    return OnnxRuntimeEngine(folder / "graph.onnx")
 
 
 def test_the_mel_spectrogram_is_librosas():
@@ -36,37 +30,38 @@ def test_the_mel_spectrogram_is_librosas():
 
 
 def test_moonshines_encoder_is_the_published_one(tmp_path):
-    source = ModelFiles().fetch(MOONSHINE) / MOONSHINE.files[0]
-    (ours,) = engine(tmp_path, graphs.moonshine_encoder(source, "float32")).run({"sound": SOUND})
+    source = ModelFiles().fetch(moonshine.MODEL) / moonshine.MODEL.files[0]
+    (ours,) = float_engine(moonshine.ENCODER, tmp_path).run({"sound": SOUND})
     assert np.allclose(ours, OnnxRuntimeEngine(source).run({"input_values": SOUND[None]})[0][0], atol=1e-3)
 
 
 def test_whisper_gives_the_reference_logits(tmp_path):
     torch, transformers = pytest.importorskip("torch"), pytest.importorskip("transformers")
     folder, tokens, features = (
-        ModelFiles().fetch(WHISPER["base"]),
+        ModelFiles().fetch(whisper.BASE),
         [50258, 50259, 50359, 50363],
         log_mel(SOUND, 30),
     )
     with torch.no_grad():
         model = transformers.WhisperForConditionalGeneration.from_pretrained(folder)
         expected = model(torch.tensor(features[None]), decoder_input_ids=torch.tensor([tokens])).logits[0, -1]
-    source = folder / "model.safetensors"
-    (memory,) = engine(tmp_path, graphs.whisper_encoder(source, "float32")).run({"sound": features})
-    decoder = engine(tmp_path, graphs.whisper_decoder(source, "float32", [(3, 1)]))
-    batch = Batch(decoder, whisper_layout(512, 6), [memory], "float32")
-    logits = [batch.step([token])[0][0] for token in tokens][-1]
+    encoder, decoder = (float_engine(graph, tmp_path) for graph in whisper.graphs(whisper.BASE, ModelFiles()))
+    (encoding,) = encoder.run({"sound": features})
+    state = DecoderState(decoder, whisper.read_layout(whisper.BASE, ModelFiles()), [encoding], "float32")
+    logits = [state.step([token])[0][0] for token in tokens][-1]
     assert np.abs(logits - expected.numpy()).max() < 0.01
 
 
 def test_building_the_voice_detector_writes_nothing_into_the_models_folder(tmp_path):
-    source = Path(shutil.copy(ModelFiles().fetch(voice.MODEL) / voice.MODEL.files[0], tmp_path))
+    source = Path(
+        shutil.copy(ModelFiles().fetch(voice_activity.MODEL) / voice_activity.MODEL.files[0], tmp_path)
+    )
     os.utime(tmp_path, (0, 0))
-    assert len(graphs.voice_detector(source, "int8")) < source.stat().st_size / 2
+    assert len(voice_activity.GRAPH.build(source, "int8")) < source.stat().st_size / 2
     assert tmp_path.stat().st_mtime == 0
 
 
-class Parrot:
+class ScriptedDecoder:
     """A decoder that says the given tokens."""
 
     def __init__(self, tokens):
@@ -84,7 +79,7 @@ class Parrot:
     [([1, 2, *[3, 4] * 50], [1, 2, 3, 4]), ([5, 5, 5, 5, 6, 0], [5, 5, 5, 5, 6]), ([7] * 50, [7])],
 )
 def test_a_loop_is_cut_and_a_stammer_is_kept(said, kept):
-    assert greedy(Parrot(said), np.array([[8]]), [90], end=0, banned=[8])[0].tokens == kept
+    assert greedy(ScriptedDecoder(said), np.array([[8]]), [90], end=0, banned=[8])[0].tokens == kept
 
 
 def test_words_that_always_have_a_capital_get_it():
@@ -93,20 +88,4 @@ def test_words_that_always_have_a_capital_get_it():
 
 
 def test_repeating_itself_makes_a_decoder_no_surer():
-    assert Decoded([1, 2, 3, 1, 2, 3, 1, 2], [-1, -1, -1, -1, 0, 0, 0, 0]).confidence() == -1
-
-
-@pytest.mark.parametrize(
-    ("pieces", "heard_in", "texts"),
-    [
-        ([b"Yes", b".", b" A", b" bea", b"gle"], [0, 2, 2, 2, 0], ["Yes.", "", "A beagle"]),
-        ([b"\xe3\x81\xaf", b"\xe3\x81", b"\x84", b"\xe5\x9b\x9b"], [0, 0, 0, 1], ["はい", "四", ""]),
-    ],
-)
-def test_words_go_back_whole_to_the_clip_they_were_heard_in(pieces, heard_in, texts):
-    window = Window([Clip(0, n, n + 1, np.zeros(100)) for n in range(3)])
-    decoded = Decoded(list(range(len(pieces))), [], [np.eye(3)[clip] for clip in heard_in])
-    assert (
-        share_out(window, decoded, 100, lambda ids: b"".join(pieces[n] for n in ids).decode(errors="replace"))
-        == texts
-    )
+    assert Hypothesis([1, 2, 3, 1, 2, 3, 1, 2], [-1, -1, -1, -1, 0, 0, 0, 0]).mean_log_probability() == -1

@@ -2,24 +2,23 @@ import numpy as np
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from appliance.meeting import MAX_UTTERANCE_S
-from appliance.speech.crosstalk import Separated
+from appliance.meeting import MAX_UTTERANCE_S, SAMPLE_RATE
 from appliance.speech.frames import FRAME_S, HOP, add_spectra, frames, spectra
-from appliance.speech.segments import Cutter
+from appliance.speech.speakers.segments import Segmenter
 
 
 def cut(lengths, block=10**6, levels=None):
     """`lengths` are frames of silence and of speech by turns."""
-    speaking = np.repeat(np.arange(len(lengths)) % 2 == 1, lengths)[None]
-    levels = np.random.default_rng(0).random(speaking.shape) if levels is None else levels[None]
-    sound = np.arange(speaking.size * HOP, dtype=np.float32)[None]
-    cutter, clips = Cutter(0), []
+    speaking = np.repeat(np.arange(len(lengths)) % 2 == 1, lengths)
+    levels = np.random.default_rng(0).random(speaking.shape) if levels is None else levels
+    sound = np.arange(speaking.size * HOP, dtype=np.float32)
+    segmenter, clips = Segmenter(0), []
     for first in range(0, speaking.size, block):
         part = slice(first, first + block)
-        clips += cutter.feed(
-            Separated(sound[:, first * HOP : part.stop * HOP], speaking[:, part], levels[:, part])
-        )
-    return [(clip.start_s, clip.end_s, clip.sound[0], len(clip.sound)) for clip in clips + cutter.finish()]
+        clips += segmenter.feed(sound[first * HOP : part.stop * HOP], speaking[part], levels[part])
+    clips += segmenter.finish()
+    assert all(clip.sound[0] == round(clip.sound_start_s * SAMPLE_RATE) for clip in clips)
+    return [(clip.start_s, clip.end_s, clip.sound[0], len(clip.sound)) for clip in clips]
 
 
 def test_only_a_pause_of_300_ms_ends_an_utterance():

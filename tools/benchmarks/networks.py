@@ -14,9 +14,9 @@ from appliance.inference.backends import Backend, open_backend
 from appliance.inference.engine import BackendError, Engine, Precision, ShapeRange, Shapes
 from appliance.inference.hub import SHIPPED
 from appliance.meeting import SAMPLE_RATE
-from appliance.speech import layouts, voice
-from appliance.speech.derived import derived_graph
-from appliance.speech.recognisers import MOONSHINE, WHISPER, Moonshine, Whisper
+from appliance.speech.recognisers import moonshine, whisper
+from appliance.speech.recognisers.encoder_decoder.layout import Layout
+from appliance.speech.speakers import voice_activity
 
 CPU_THREADS = 2
 
@@ -24,29 +24,27 @@ CPU_THREADS = 2
 def graphs(backend: Backend) -> Iterator[tuple[str, Path | Callable[[Precision], Path], Shapes]]:
     for name, shapes in SHAPES.items():
         yield name, SHIPPED / name, shapes
-    whisper = WHISPER["base"]
-    detector = backend.files.fetch(voice.MODEL) / voice.MODEL.files[0]
-    derived = partial(derived_graph, backend)
-    yield "Moonshine's encoder", partial(derived, "moonshine_encoder", MOONSHINE), Moonshine.shapes
-    yield "Whisper's encoder", partial(derived, "whisper_encoder", whisper, size="base"), Whisper.shapes
-    yield (
-        "Moonshine's decoder",
-        lambda precision: derived("moonshine_decoder", MOONSHINE, precision, Moonshine.LISTENING_HEADS),
-        step_shapes(layouts.MOONSHINE, batch=16, frames=330, past=16),
-    )
-    yield (
-        "Voice detection",
-        lambda precision: (
-            derived("voice_detector", voice.MODEL, precision) if precision == "int8" else detector
+    for name, graph, shapes in (
+        ("Moonshine's encoder", moonshine.ENCODER, moonshine.SHAPES),
+        ("Whisper's encoder", whisper.graphs(whisper.BASE, backend.files)[0], whisper.SHAPES),
+        (
+            "Moonshine's decoder",
+            moonshine.DECODER,
+            step_shapes(moonshine.LAYOUT, batch=16, frames=330, past=16),
         ),
-        {"input_values": ShapeRange(*[(1, 1, 10 * SAMPLE_RATE)] * 3)},
-    )
+        (
+            "Voice detection",
+            voice_activity.GRAPH,
+            {"input_values": ShapeRange(*[(1, 1, 10 * SAMPLE_RATE)] * 3)},
+        ),
+    ):
+        yield name, partial(graph.path, backend.files), shapes
 
 
-def step_shapes(layout: layouts.Layout, batch: int, frames: int, past: int) -> Shapes:
+def step_shapes(layout: Layout, batch: int, frames: int, past: int) -> Shapes:
     shapes = {
-        "memory": (batch, frames, layout.width),
-        "turned": (batch, layout.width, frames),
+        "encoding": (batch, frames, layout.width),
+        "transposed": (batch, layout.width, frames),
         "scales": (batch, 1, layout.width),
         "mask": (batch, 1, frames),
         "tokens": (batch,),
@@ -57,8 +55,8 @@ def step_shapes(layout: layouts.Layout, batch: int, frames: int, past: int) -> S
 
 
 def milliseconds(engine: Engine, shapes: Shapes) -> float:
-    memory = np.int8 if engine.backend == "cpu" else np.float32
-    kinds = {"tokens": np.int32, "position": np.int32, "memory": memory, "turned": memory}
+    encoding = np.int8 if engine.backend == "cpu" else np.float32
+    kinds = {"tokens": np.int32, "position": np.int32, "encoding": encoding, "transposed": encoding}
     random = np.random.default_rng(0)
     inputs = {
         name: random.uniform(1, 9, shape.usual).astype(kinds.get(name, np.float32))

@@ -7,7 +7,7 @@ import sys
 from pathlib import Path
 
 from appliance.inference.hub import ModelFiles, cache_folder
-from appliance.speech.recognisers import WHISPER
+from appliance.speech.recognisers.whisper import BASE
 
 SETTINGS = ("defaults", "fastest")
 _PEER = """
@@ -36,7 +36,7 @@ def _model() -> Path:
     if not folder.exists():
         from ctranslate2.converters import TransformersConverter
 
-        whisper = WHISPER["base"]
+        whisper = BASE
         ModelFiles().fetch(whisper)
         converter = TransformersConverter(
             whisper.repository, revision=whisper.revision, copy_files=["tokenizer.json"]

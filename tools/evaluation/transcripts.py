@@ -1,10 +1,12 @@
-"""How well a transcript matches a reference: word errors, and words on the right seat."""
+"""How well a transcript matches a reference: word errors, words on the right seat, and word times."""
 
 import csv
 from collections.abc import Iterable, Sequence
+from difflib import SequenceMatcher
 from pathlib import Path
 
 import jiwer
+import numpy as np
 from whisper_normalizer.english import EnglishTextNormalizer
 
 from appliance.meeting import Utterance
@@ -13,17 +15,20 @@ from tools.corpora.labels import Word, examples
 normalise = EnglishTextNormalizer()
 
 
-def read_reference(table: Path) -> list[Word]:
-    """The audible words of a table with the columns person, start, end, word and audible. Seats go by name."""
+def read_reference(table: Path, clip: str | None = None) -> list[Word]:
+    """The audible words of a table with the columns person, start, end, word, and optionally audible and clip.
+
+    Seats are numbered in order of name.
+    """
     with table.open(encoding="utf-8") as file:
-        rows = list(csv.DictReader(file, delimiter="\t"))
+        rows = [row for row in csv.DictReader(file, delimiter="\t") if row.get("clip") == clip]
     people = sorted({row["person"] for row in rows})
     return [
         Word(
             people.index(row["person"]), float(row["start"]), float(row["end"]), row["word"].replace("_", "")
         )
         for row in rows
-        if row["audible"] == "1"
+        if row.get("audible", "1") == "1"
     ]
 
 
@@ -51,6 +56,30 @@ def compare(reference: Sequence[Word], utterances: Sequence[Utterance]) -> dict[
         "right seat": sum(verdicts) / len(verdicts),
         "word count": len(_joined(heard).split()) / len(_joined(said).split()),
     }
+
+
+def word_time_errors(reference: Sequence[Word], utterances: Sequence[Utterance]) -> np.ndarray:
+    """For each correctly recognised word, how many seconds late its start and its end are.
+
+    An utterance's words are matched by spelling and order, not by their times, with the reference words around it.
+    """
+    errors = []
+    for utterance in utterances:
+        near = [
+            word for word in reference if utterance.start_s < word.end_s and word.start_s < utterance.end_s
+        ]
+        near.sort(key=lambda word: word.start_s)
+        matcher = SequenceMatcher(
+            None, [_letters(word.text) for word in near], [_letters(word.text) for word in utterance.words]
+        )
+        for first, other_first, length in matcher.get_matching_blocks():
+            pairs = zip(near[first : first + length], utterance.words[other_first:], strict=False)
+            errors += [(found.start_s - said.start_s, found.end_s - said.end_s) for said, found in pairs]
+    return np.reshape(errors, (-1, 2))
+
+
+def _letters(text: str) -> str:
+    return "".join(filter(str.isalnum, text.lower()))
 
 
 def _joined(texts: Iterable[str]) -> str:

@@ -1,12 +1,10 @@
-"""Cutting each seat's speech into utterances, as the blocks of a meeting go by."""
-
-from dataclasses import dataclass
+"""Cutting a channel's speech into utterances, as the blocks of a meeting go by."""
 
 import numpy as np
 
 from appliance.meeting import MAX_UTTERANCE_S, PAUSE_S
-from appliance.speech.crosstalk import Separated
-from appliance.speech.frames import FRAME_S, HOP, around, frames, runs
+from appliance.speech.clips import Clip
+from appliance.speech.frames import FRAME_S, HOP, frames, moving_mean, runs
 
 _PAUSE = frames(PAUSE_S)
 _LONGEST = int(MAX_UTTERANCE_S / FRAME_S)
@@ -15,28 +13,21 @@ _SHORTEST = frames(0.15)
 _PAD = frames(0.14)
 
 
-@dataclass(frozen=True)
-class Clip:
-    seat: int
-    start_s: float
-    end_s: float
-    sound: np.ndarray
+class Segmenter:
+    """It holds back an utterance that may still grow, so the cuts don't depend on where the blocks end."""
 
-
-class Cutter:
-    """One seat's. It holds back what may still grow, so the cuts don't depend on where the blocks end."""
-
-    def __init__(self, seat: int) -> None:
-        self._seat = seat
-        self._first = 0
+    def __init__(self, channel: int) -> None:
+        self._channel = channel
+        self._first_frame = 0
         self._speaking: np.ndarray = np.zeros(0, bool)
         self._levels: np.ndarray = np.zeros(0)
         self._sound: np.ndarray = np.zeros(0, np.float32)
 
-    def feed(self, block: Separated) -> list[Clip]:
-        self._speaking = np.r_[self._speaking, block.speaking[self._seat]]
-        self._levels = np.r_[self._levels, block.levels[self._seat]]
-        self._sound = np.r_[self._sound, block.sound[self._seat]]
+    def feed(self, sound: np.ndarray, speaking: np.ndarray, levels: np.ndarray) -> list[Clip]:
+        """Takes the channel's next block, with `speaking` and `levels` by frame. Gives the finished clips."""
+        self._speaking = np.r_[self._speaking, speaking]
+        self._levels = np.r_[self._levels, levels]
+        self._sound = np.r_[self._sound, sound]
         return self._cut(len(self._speaking) - _PAUSE)
 
     def finish(self) -> list[Clip]:
@@ -58,17 +49,20 @@ class Cutter:
         if keep == cut_at:
             self._speaking[keep] = True
         dropped = max(keep - _PAD, 0)
-        self._first += dropped
+        self._first_frame += dropped
         self._speaking, self._levels = self._speaking[dropped:], self._levels[dropped:]
         self._sound = self._sound[dropped * HOP :]
         return clips
 
     def _quietest(self, first: int, last: int) -> int:
         reach = frames(0.08)
-        loudness = around(np.log(self._levels[first - reach : last + reach] + 1e-12), reach)
+        loudness = moving_mean(np.log(self._levels[first - reach : last + reach] + 1e-12), reach)
         return first + int(np.argmin(loudness[reach:-reach]))
 
     def _clip(self, start: int, stop: int) -> Clip:
-        sound = self._sound[max(start - _PAD, 0) * HOP : (stop + _PAD) * HOP].copy()
-        start_s, end_s = (round((self._first + frame) * FRAME_S, 3) for frame in (start, stop))
-        return Clip(self._seat, start_s, end_s, sound)
+        padded_start = max(start - _PAD, 0)
+        sound = self._sound[padded_start * HOP : (stop + _PAD) * HOP].copy()
+        start_s, end_s, sound_start_s = (
+            round((self._first_frame + frame) * FRAME_S, 3) for frame in (start, stop, padded_start)
+        )
+        return Clip(self._channel, start_s, end_s, sound, sound_start_s)

@@ -1,4 +1,4 @@
-"""Whisper's input. It is written out here because librosa takes longer to load than a meeting to transcribe."""
+"""Whisper's input. It doesn't use librosa, whose import takes seconds."""
 
 from functools import cache
 

@@ -1,0 +1,1 @@
+"""What the microphones heard of each other: their gains, their bleed, and removing it."""

@@ -1,0 +1,1 @@
+"""What the transformer encoder-decoder models share."""

@@ -1,0 +1,6 @@
+"""Which person a channel's speech belongs to."""
+
+
+def seat_of(channel: int) -> int:
+    """Each channel is one person's own microphone, and the person keeps its number."""
+    return channel
