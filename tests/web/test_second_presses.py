@@ -89,11 +89,11 @@ def test_no_place_on_the_display_ever_holds_two_actions(new_page, serve, library
 
 def test_enter_pressed_twice_or_held_does_only_the_first_thing(page, serve, library, room):
     open_display(page, serve(library, room, room), library)
-    sent = changes_sent(page)
-    for control, state in [
-        (page.get_by_label("Title"), "Recording"),
-        (button(page, "Pause"), "Paused"),
-        (button(page, "Stop"), "Not recording"),
+    sent, expected = changes_sent(page), []
+    for control, command, state in [
+        (page.get_by_label("Title"), "start", "Recording"),
+        (button(page, "Pause"), "pause", "Paused"),
+        (button(page, "Stop"), "stop", "Not recording"),
     ]:
         control.focus()
         page.keyboard.down("Enter")
@@ -102,7 +102,8 @@ def test_enter_pressed_twice_or_held_does_only_the_first_thing(page, serve, libr
         page.keyboard.down("Enter")
         page.keyboard.up("Enter")
         page.keyboard.press("Enter")
-    assert sent() == ["/api/room/start", "/api/room/pause", "/api/room/stop"]
+        expected.append(f"/api/room/{command}")
+        assert sent() == expected
 
 
 def test_a_second_enter_does_not_answer_the_question_that_the_first_asked(page, url, library):
@@ -142,12 +143,12 @@ def test_a_button_that_takes_another_s_place_is_not_pressed_at_once(page, serve,
     expect(button(page, "Not this booking")).to_be_visible()
 
 
-def test_a_page_that_is_behind_does_not_stop_the_next_recording(page, serve, library, room):
+def test_a_page_that_is_behind_does_not_stop_the_next_recording(page, serve, library, room, http):
     room.start()
-    page.route(
-        "**/parts/room", lambda route: route.fulfill(body=page.locator("#room").evaluate("r => r.outerHTML"))
-    )
-    open_display(page, serve(library, room, room), library)
+    url = serve(library, room, room)
+    behind = http.get(f"{url}/parts/room").text
+    page.route("**/parts/room", lambda route: route.fulfill(body=behind))
+    open_display(page, url, library)
     room.stop()
     room.start()
     with page.expect_response("**/api/room/stop"):
