@@ -7,7 +7,7 @@ from pathlib import Path
 
 from appliance.capture.journal import RAW, Journal, has_journal
 from appliance.errors import InputError, RoomboxError
-from appliance.recording.folder import MANIFEST, MIX, TRANSCRIPT, Recording, Transcript
+from appliance.recording.folder import MANIFEST, MIX, TRANSCRIPT, Recording, load_transcript
 
 
 @contextmanager
@@ -36,7 +36,7 @@ def _check_files(folder: Path) -> None:
         return
     _check(folder, MANIFEST, lambda _: Recording.load(folder))
     if (folder / TRANSCRIPT).exists():
-        _check(folder, TRANSCRIPT, Transcript.load)
+        _check(folder, TRANSCRIPT, load_transcript)
     for path in [*Recording.load(folder).audio_files(folder), *folder.glob(MIX)]:
         _check(folder, path.name, _decode)
 

@@ -36,3 +36,12 @@ class RepairedError(RoomboxError):
 class StoppedError(RoomboxError):
     def __init__(self, meeting_id: str) -> None:
         super().__init__(f"meeting {meeting_id} was deleted, or its processing was stopped")
+
+
+class NoSuchUtteranceError(RoomboxError):
+    def __init__(self) -> None:
+        super().__init__("this meeting has no such utterance")
+
+
+class StaleError(RoomboxError):
+    """A change was asked for on the strength of something that has changed since."""

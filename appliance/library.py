@@ -18,8 +18,19 @@ from appliance.config import Config
 from appliance.errors import InputError, MeetingBusyError, NoSuchMeetingError, RepairedError, StoppedError
 from appliance.folders import locked
 from appliance.layout import DATABASE, MEETING, RECORDINGS, STOP, WANTED, remove, remove_own
-from appliance.meeting import Meeting, MeetingInfo, Status
-from appliance.store import access_log, deletions, folder_kinds, jobs, meetings, outbox, reserve, search
+from appliance.meeting import Meeting, MeetingInfo, Status, default_title
+from appliance.recording.folder import CHECKPOINT
+from appliance.store import (
+    access_log,
+    deletions,
+    folder_kinds,
+    jobs,
+    meetings,
+    outbox,
+    reserve,
+    search,
+    status,
+)
 from appliance.store.database import connect, scrub, transaction
 from appliance.store.faults import is_damage
 
@@ -28,7 +39,6 @@ log = logging.getLogger(__name__)
 # How often a request to give up a claim is looked at, and how long compacting and processing get to follow it.
 ASK_S = 0.1
 GIVE_UP_S, STOP_S = 3.0, 30.0
-STOPPED = "processing was stopped"
 
 
 class Library:
@@ -70,9 +80,9 @@ class Library:
             raise NoSuchMeetingError(meeting_id)
         return self.recordings / meeting_id
 
-    def load(self, meeting_id: str) -> Meeting:
+    def load(self, meeting_id: str, *, words: bool = False) -> Meeting:
         try:
-            return meetings.load(self.db, meeting_id)
+            return meetings.load(self.db, meeting_id, words=words)
         except json.JSONDecodeError as error:  # SQLite doesn't check what a row holds.
             raise sqlite3.DatabaseError(f"meeting {meeting_id} can't be read") from error
 
@@ -82,9 +92,10 @@ class Library:
         now = datetime.now().astimezone()
         meeting = MeetingInfo(
             id=f"{now:%Y%m%d-%H%M}-{secrets.token_hex(4)}",
-            title=title or f"Meeting of {now:%Y-%m-%d %H:%M}",
+            title=title or default_title(now),
             status=status,
             started_at=now.isoformat(timespec="seconds"),
+            received_at=now.isoformat(timespec="seconds"),
             private=private,
         )
         db = self.db
@@ -116,27 +127,41 @@ class Library:
             yield
 
     @contextmanager
+    def writing(self) -> Iterator[None]:
+        """One transaction. If it meets a damaged search index, that is rebuilt for the next try."""
+        try:
+            with transaction(self.db):
+                yield
+        except sqlite3.Error as error:
+            if is_damage(error) and search.repair(self.db):
+                raise RepairedError() from error
+            raise
+        reserve.fill(self.root)
+
+    @contextmanager
     def revising(self, meeting_id: str) -> Iterator[None]:
         """One transaction for a change to a meeting, its new summary and the message that announces it."""
-        with self._repairing_search(), transaction(self.db):
+        with self.writing():
             yield
-            meeting = self.load(meeting_id)
-            if meeting.backend is None:  # Never scored, so there is no summary to revise.
-                return
+            self.revise(meeting_id)
+
+    def revise(self, meeting_id: str) -> None:
+        """End a change, within `writing`."""
+        meeting = self.load(meeting_id)
+        if meeting.scored:
             meetings.set_summary(self.db, meeting_id, select_summary(meeting.utterances, self.config.summary))
             meetings.update(self.db, meeting_id, revision=meeting.revision + 1)
             revised = meetings.info(self.db, meeting_id)
             outbox.meeting_revised(self.db, revised, publishing=self.config.mqtt is not None)
-        reserve.fill(self.root)
 
     def delete(self, meeting_id: str, *, scrubbing: bool = True) -> None:
         """For good. Scrubbing rewrites the whole database, so whoever deletes many calls `finish_deletions`."""
-        status = meetings.info(self.db, meeting_id).status
-        if status == "recording":  # Only one that was interrupted can be claimed.
+        meeting = meetings.info(self.db, meeting_id)
+        if meeting.status == "recording":  # Only one that was interrupted can be claimed.
             with self.claim_stored(meeting_id):
                 self.discard(meeting_id)
         else:
-            patience_s = GIVE_UP_S if status in ("ready", "failed") else STOP_S
+            patience_s = GIVE_UP_S if meeting.status in ("ready", "failed") else STOP_S
             # An import that is asked to stop discards its meeting itself.
             with suppress(NoSuchMeetingError), self._claim_by_asking(meeting_id, STOP, patience_s):
                 self.discard(meeting_id)
@@ -180,12 +205,15 @@ class Library:
                 for meeting_id in removed:
                     deletions.finish(self.db, meeting_id)
 
+    def queue_again(self, meeting_id: str) -> None:
+        """Have the next run of a claimed meeting start from its recording, with today's settings."""
+        (self.folder(meeting_id) / CHECKPOINT).unlink(missing_ok=True)
+        status.queue(self.db, meeting_id)
+
     def stop_processing(self, meeting_id: str) -> None:
         """Take a meeting out of the queue. It keeps its earlier result, or else its recording."""
         with self._claim_by_asking(meeting_id, STOP, STOP_S), reserve.writing(self.db), transaction(self.db):
-            scored = meetings.info(self.db, meeting_id).backend is not None
-            status, error = ("ready", None) if scored else ("failed", STOPPED)
-            meetings.update(self.db, meeting_id, status=status, error=error, step=None, progress=0)
+            status.run_stopped(self.db, meeting_id)
             jobs.forget_failures(self.db, meeting_id, "process")
 
     def claim_from_worker(self, meeting_id: str) -> AbstractContextManager[None]:
@@ -231,15 +259,6 @@ class Library:
         except OSError as error:
             cause = f"the meeting is deleted, but not yet its files ({error.strerror}); check the disk"
             raise InputError(folder, cause) from error
-
-    @contextmanager
-    def _repairing_search(self) -> Iterator[None]:
-        try:
-            yield
-        except sqlite3.Error as error:
-            if is_damage(error) and search.repair(self.db):
-                raise RepairedError() from error
-            raise
 
 
 @search.repairing

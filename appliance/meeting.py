@@ -2,10 +2,12 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
+from datetime import datetime
 from typing import Literal, Protocol, TypeVar
 
 SAMPLE_RATE = 16_000
 MAX_SEATS = 12
+MAX_PEOPLE = 200
 # An utterance ends at a pause this long (Nihei and Nakano, 3.3.1) and fits their 15 s window (4.2.2).
 PAUSE_S = 0.3
 MAX_UTTERANCE_S = 15.0
@@ -26,6 +28,7 @@ def no_progress(step: str, done: float) -> None:
 @dataclass(frozen=True)
 class Participant:
     seat: int
+    """The person's number in this meeting. It is no index: a merge leaves a number unused."""
     name: str
 
 
@@ -56,6 +59,21 @@ class Utterance:
     """A person's verdict on whether it is important. It overrides the score in the summary."""
     words: tuple[Word, ...] = ()
     """In order, and within the utterance's times. Empty where only the whole text has times, as in a cue."""
+
+    @property
+    def key(self) -> tuple[int, float, float, str]:
+        """Who said what when. Unlike the id, it doesn't change when other utterances do."""
+        return self.seat, self.start_s, self.end_s, self.text
+
+
+@dataclass(frozen=True, kw_only=True)
+class Transcript:
+    """Who said what when. `participants` is empty when nothing tells the speakers apart yet."""
+
+    participants: list[Participant]
+    utterances: list[Utterance]
+    wordless: list[Utterance] = field(default_factory=list)
+    """Where a person's voice was heard but no word was: laughter, mostly, and murmurs."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -90,8 +108,12 @@ class MeetingInfo:
     title: str
     status: Status
     started_at: str
-    """ISO 8601 with the box's offset. For imported files, the time of the import."""
+    """ISO 8601 with the box's offset. For imported files, the time of the import until a person sets it."""
+    received_at: str = ""
+    """When the box got the meeting, in the same form. Retention counts from here."""
     duration_s: float = 0.0
+    scored: bool = False
+    """Whether a run has succeeded, so that there is a transcript, whatever the status is now."""
     backend: str | None = None
     """What ran the V-NV model: tensorrt, cuda or cpu."""
     revision: int = 0
@@ -125,7 +147,7 @@ class Meeting(MeetingInfo):
     """Sentences that tell a reader what is missing or doubtful. They go wherever the minutes go."""
 
     def speaker(self, utterance: Utterance) -> str:
-        return self.participants[utterance.seat].name
+        return next(person.name for person in self.participants if person.seat == utterance.seat)
 
     def summary_utterances(self) -> list[Utterance]:
         chosen = set(self.summary)
@@ -163,6 +185,10 @@ def runs_of_speech(words: Iterable[_Word], pause_s: float = PAUSE_S) -> list[lis
         runs[-1].append(word)
         end_s = max(end_s, word.end_s)
     return runs
+
+
+def default_title(start: datetime) -> str:
+    return f"Meeting of {start:%Y-%m-%d %H:%M}"
 
 
 def clock(seconds: float) -> str:

@@ -19,7 +19,7 @@ from appliance.errors import RoomboxError
 from appliance.follower import Follower
 from appliance.library import Library
 from appliance.room import Diary, RoomStatus
-from appliance.store import holds, meetings, scheduling
+from appliance.store import holds, scheduling, status
 
 log = logging.getLogger(__name__)
 
@@ -185,9 +185,7 @@ class Recorder:
             with session.claim:
                 session.claim.callback(session.stopped.set)
                 try:
-                    meetings.update(
-                        self._library.db, session.meeting_id, status="queued", duration_s=duration_s
-                    )
+                    status.recording_ended(self._library.db, session.meeting_id, duration_s)
                 except (sqlite3.Error, OSError, RoomboxError) as error:  # The worker finds it all the same.
                     log.error("The end of meeting %s can't be stored yet: %s", session.meeting_id, error)
             self._session = None

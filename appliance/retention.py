@@ -29,7 +29,7 @@ def expire(library: Library) -> None:
         if meeting.status not in ("ready", "failed"):
             continue
         try:
-            days = (time.time() - _recorded_at(meeting, folder)) / DAY_S
+            days = (time.time() - _received_at(meeting, folder)) / DAY_S
             if storage.keep_text_days and days > storage.keep_text_days:
                 library.delete(meeting.id, scrubbing=False)
                 access_log.record(library.db, "delete", meeting.id, who="retention")
@@ -45,11 +45,11 @@ def expire(library: Library) -> None:
     library.finish_deletions()
 
 
-def _recorded_at(meeting: MeetingInfo, folder: Path) -> float:
+def _received_at(meeting: MeetingInfo, folder: Path) -> float:
     """A meeting that was dated by an unset clock ages from when the box first saw it with the clock set."""
-    started = datetime.fromisoformat(meeting.started_at).timestamp()
-    if started >= EARLIEST_REAL_TIME:
-        return started
+    received = datetime.fromisoformat(meeting.received_at).timestamp()
+    if received >= EARLIEST_REAL_TIME:
+        return received
     stamp = folder / "first-seen.json"
     if time.time() < EARLIEST_REAL_TIME or not folder.exists():
         return time.time()

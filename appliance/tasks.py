@@ -4,8 +4,8 @@ import logging
 import os
 import threading
 import time
-from collections.abc import Iterator
-from contextlib import closing, suppress
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 from appliance.capture.journal import has_journal
@@ -15,25 +15,12 @@ from appliance.damage import naming_damage
 from appliance.errors import MeetingBusyError, NoSuchMeetingError, RoomboxError, StoppedError
 from appliance.layout import MEETING, is_draft, own_paths
 from appliance.library import Library
-from appliance.meeting import Progress, no_progress
 from appliance.store import jobs, meetings
 
 log = logging.getLogger(__name__)
 
 # Recording comes first, for the processor and the disk, whose priority follows this one. Then come summaries.
 NICENESS = {"follow": 10, "process": 10, "compact": 19, "heads": 19}
-
-
-def process_recording(
-    library: Library, meeting_id: str, progress: Progress = no_progress, *, will_retry: bool = False
-) -> None:
-    """Take a claimed meeting from wherever it got to, be it takes or a checkpoint, to its summary."""
-    from appliance import pipeline
-    from appliance.capture.finish import finish_recording
-
-    with naming_damage(library.folder(meeting_id)):
-        finish_recording(library.folder(meeting_id), progress)
-    pipeline.process_claimed(library, meeting_id, progress, will_retry=will_retry)
 
 
 def run(root: Path, config: Config, task: str, meeting_id: str) -> Iterator[None]:
@@ -91,43 +78,50 @@ def compact_and_mark(folder: Path, config: Config) -> None:
 
 def _follow(library: Library, meeting_id: str) -> None:
     """From the start of a recording to its summary, under the claim of the recorder's process."""
-    from appliance import pipeline
     from appliance.capture.finish import captured_nothing
+    from appliance.jobs.stages import process
 
-    def recording() -> bool:
+    while captured_nothing(library.folder(meeting_id)):
+        if not jobs.is_recording(library.db, meeting_id):
+            return
+        time.sleep(TICK_S)
+    process(library, meeting_id, will_retry=True, live=_following_heads(library, meeting_id))
+
+
+@contextmanager
+def _following_heads(library: Library, meeting_id: str) -> Iterator[Callable[[], bool]]:
+    """The close-ups are analysed in a process of their own, until the recording ends."""
+
+    def is_recording() -> bool:
         return jobs.is_recording(library.db, meeting_id)
 
-    def watch_heads() -> None:
+    def supervise() -> None:
         try:
             with closing(
                 in_child(__name__, "run", library.root, library.config, "heads", meeting_id)
             ) as child:
-                all(recording() for _ in child)
+                all(is_recording() for _ in child)
         except RoomboxError as error:
             log.warning("The cameras of meeting %s will be read after its end: %s", meeting_id, error)
 
-    while captured_nothing(library.folder(meeting_id)):
-        if not recording():
-            return
-        time.sleep(TICK_S)
-    heads = threading.Thread(target=watch_heads, daemon=True)
-    if filmed := any(seat.camera for seat in library.config.seats):
-        heads.start()
-    pipeline.transcribe_live(library, meeting_id, recording)
-    if filmed:
-        heads.join()
-        _remove_drafts(library.folder(meeting_id))
-    pipeline.process_claimed(library, meeting_id, will_retry=True)
+    if not any(seat.camera for seat in library.config.seats):
+        yield is_recording
+        return
+    heads = threading.Thread(target=supervise, daemon=True)
+    heads.start()
+    yield is_recording
+    heads.join()
+    _remove_drafts(library.folder(meeting_id))
 
 
 def _process(library: Library, meeting_id: str) -> None:
     from appliance.capture.finish import captured_nothing
+    from appliance.jobs.stages import process
 
     folder = library.folder(meeting_id)
     with naming_damage(folder):
-        empty = meetings.info(library.db, meeting_id).backend is None and captured_nothing(folder)
+        empty = not meetings.info(library.db, meeting_id).scored and captured_nothing(folder)
     if empty:
         library.discard(meeting_id)
-        return
-    meetings.update(library.db, meeting_id, status="processing", step="Starting")
-    process_recording(library, meeting_id, will_retry=True)  # The worker decides when to give up.
+    else:
+        process(library, meeting_id, will_retry=True)  # The worker decides when to give up.

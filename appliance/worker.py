@@ -16,7 +16,7 @@ from appliance.layout import STOP, WANTED
 from appliance.library import Library
 from appliance.recording.folder import MANIFEST
 from appliance.signals.marks import marks_due
-from appliance.store import jobs, meetings
+from appliance.store import jobs, meetings, status
 from appliance.store.database import transaction
 from appliance.supervision import supervised
 
@@ -150,9 +150,7 @@ class Worker:
             else:
                 last = jobs.count_failure(db, meeting_id, task) >= settings.attempts
             if task == "process":
-                scored = meetings.info(db, meeting_id).backend is not None
-                status = "queued" if not last else "ready" if scored else "failed"
-                meetings.update(db, meeting_id, status=status, error=cause, step=None, progress=0)
+                status.run_ended(db, meeting_id, cause, again=not last)
                 if last:
                     jobs.forget_failures(db, meeting_id, task)
             elif last:

@@ -10,10 +10,10 @@ import numpy as np
 import soundfile
 from typer.testing import CliRunner
 
-from appliance import pipeline
 from appliance.cli import app
+from appliance.jobs import importing, stages
+from appliance.jobs.editing import editing
 from appliance.meeting import SAMPLE_RATE, Utterance
-from appliance.store import edits
 from tests.scripts import ROWS, write_vtt
 
 SEATS, LENGTH, PACE_S, SPOKEN_S = 2, 50, 1.0, 0.6
@@ -44,9 +44,9 @@ def talk(chance):
 
 
 def process(library, paths):
-    meeting_id = pipeline.add_files(library, paths)
+    meeting_id = importing.add_files(library, paths)
     with library.claim(meeting_id):
-        pipeline.process_claimed(library, meeting_id)
+        stages.process(library, meeting_id)
     return meeting_id
 
 
@@ -61,9 +61,9 @@ def planted_meeting(library, folder, plant, seed):
 
 
 def mark(library, meeting_id, verdicts):
-    with library.revising(meeting_id):
+    with editing(library, meeting_id) as editor:
         for number, important in enumerate(verdicts, 1):
-            edits.mark(library.db, meeting_id, number, important)
+            editor.mark(editor.line(number), important)
 
 
 def _own_important(utterances, seat, times, reach_s=0.0):

@@ -1,8 +1,8 @@
 """Stored meetings for tests of what lies downstream of the models."""
 
-from appliance.meeting import Participant, Utterance
+from appliance.meeting import Utterance
 from appliance.recording.folder import Recording
-from appliance.store import meetings
+from tools.results import store_scored
 
 LINES = [
     (0, "Good morning, everyone.", 0.05),
@@ -15,7 +15,7 @@ LINES = [
 
 def store_meeting(library, lines=LINES, title="Launch planning", private=False):
     """Store (seat, text, importance) lines, one every 4 s, as a processed meeting. Returns its id."""
-    people = [Participant(seat, f"Seat {seat + 1}") for seat in range(max(line[0] for line in lines) + 1)]
+    people = max(line[0] for line in lines) + 1
     utterances = [
         Utterance(id=n + 1, seat=seat, start_s=4.0 * n, end_s=4.0 * n + 3, text=text, importance=score)
         for n, (seat, text, score) in enumerate(lines)
@@ -23,6 +23,5 @@ def store_meeting(library, lines=LINES, title="Launch planning", private=False):
     duration_s = 4.0 * len(lines)
     with library.creating(title, "queued", private=private) as meeting_id, library.revising(meeting_id):
         Recording(duration_s=duration_s).save(library.folder(meeting_id))
-        meetings.replace_content(library.db, meeting_id, people, utterances)
-        meetings.update(library.db, meeting_id, status="ready", backend="cpu", duration_s=duration_s)
+        store_scored(library, meeting_id, utterances, people, duration_s)
     return meeting_id

@@ -10,8 +10,8 @@ from itertools import takewhile
 import pytest
 import soundfile
 
-from appliance import pipeline
 from appliance.analysis.importance import ImportanceModel
+from appliance.jobs import importing, stages
 from appliance.speech import transcribe
 from tests.brokers import Broker, free_port
 from tests.scripts import scripted_meeting, write_vtt
@@ -121,18 +121,18 @@ def test_a_misspelt_setting_gets_the_nearest_right_one(roombox):
 
 def test_a_failed_stage_keeps_what_came_before(library, sample, tmp_path, monkeypatch):
     soundfile.write(tmp_path / "mixed.wav", soundfile.read(sample[0], 200_000)[0].sum(axis=1), 16000)
-    meeting_id = pipeline.add_files(library, [tmp_path / "mixed.wav"])
+    meeting_id = importing.add_files(library, [tmp_path / "mixed.wav"])
 
     def fail_scoring():
         with monkeypatch.context() as patch, pytest.raises(ZeroDivisionError):
             patch.setattr(ImportanceModel, "score", lambda *_: 1 / 0)
-            pipeline.process_claimed(library, meeting_id)
+            stages.process(library, meeting_id)
         return library.load(meeting_id)
 
     assert fail_scoring().status == "failed"
     with monkeypatch.context() as patch:
         patch.delattr(transcribe, "transcribe")  # The second run must not need it.
-        pipeline.process_claimed(library, meeting_id)
+        stages.process(library, meeting_id)
     meeting = library.load(meeting_id)
     assert (meeting.status, [person.name for person in meeting.participants]) == ("ready", ["Speaker"])
     after = fail_scoring()

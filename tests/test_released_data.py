@@ -9,10 +9,10 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from appliance import pipeline
+from appliance.jobs import importing
 from appliance.meeting import SAMPLE_RATE
 from appliance.recording.audio import read_audio
-from appliance.recording.folder import MIX, TRANSCRIPT, Recording, Transcript
+from appliance.recording.folder import MIX, TRANSCRIPT, Recording, load_transcript
 from appliance.recording.imu import table_blocks
 from appliance.signals.marks import load_marks
 from appliance.store import bookings, interest, outbox, search
@@ -53,9 +53,9 @@ def test_a_released_data_folder_opens_whole(release, roombox, library):
     sound = np.concatenate(list(read_audio([*recording.audio_files(folder), folder / MIX], 1)), axis=1)
     assert sound.shape == (3, round(recording.duration_s * SAMPLE_RATE)) and sound.any(axis=1).all()
     assert np.concatenate(list(table_blocks(folder / recording.seats[0].imu))).shape[1:] == (7,)
-    cues = Transcript.load(library.folder(written["id"]) / TRANSCRIPT).utterances
+    cues = load_transcript(library.folder(written["id"]) / TRANSCRIPT).utterances
     assert [cue.start_s for cue in cues] == [each["start_s"] for each in written["utterances"]]
-    page = create_app(Site(library, None, None, pipeline.add_files)).test_client()
+    page = create_app(Site(library, None, None, importing.add_files)).test_client()
     assert [page.get(f"/meetings/{each['id']}").status_code for each in stored] == [200, 200]
     with page.get(f"/meetings/{heard['id']}/media/{MIX}") as media:
         assert media.data == (release / "data/recordings" / heard["id"] / MIX).read_bytes()

@@ -44,13 +44,21 @@ class ImportanceModel:
         self._fusion = backend.load(folder / FUSION, SHAPES[FUSION])
         self.backend = self._fusion.backend
 
-    def score(self, utterances: Sequence[Utterance]) -> list[Utterance]:
-        """The utterances in order of start, with their ids, importance and kind."""
+    def score(
+        self, utterances: Sequence[Utterance], only: Sequence[Utterance] | None = None
+    ) -> list[Utterance]:
+        """The utterances in order of start, with their ids, importance and kind.
+
+        With `only`, just those are given, with the same scores. The encoder then reads just their neighbours.
+        """
         ordered = sorted(utterances, key=lambda utterance: (utterance.start_s, utterance.seat))
         if not ordered:
             return []
         spoken = english_words(ordered)
-        fused, decision, action, nonverbal = self._logits(ordered, spoken)
+        keys = {utterance.key for utterance in only or ordered}
+        wanted = np.array([utterance.key in keys for utterance in ordered])
+        seen = np.convolve(wanted, np.ones(2 * _NEIGHBOURS + 1))[_NEIGHBOURS:-_NEIGHBOURS] > 0
+        fused, decision, action, nonverbal = self._logits(ordered, spoken, seen)
         # Without readable words, the nonverbal branch decides (Nihei and Nakano, 6.1).
         logits = [fused[index] if words else nonverbal[index] for index, words in enumerate(spoken)]
         importance = 1 / (1 + np.exp(-np.array(logits)))
@@ -62,28 +70,32 @@ class ImportanceModel:
                 kind=kind(spoken[index], decision[index], action[index]),
             )
             for index, utterance in enumerate(ordered)
+            if wanted[index]
         ]
 
-    def _logits(self, utterances: Sequence[Utterance], spoken: list[list[str]]) -> np.ndarray:
+    def _logits(
+        self, utterances: Sequence[Utterance], spoken: list[list[str]], seen: np.ndarray
+    ) -> np.ndarray:
         inputs = {
             "timing": timing_features(utterances),
             "lexical": lexical_features(spoken, utterances),
-            "text": self._embed(spoken, [utterance.seat for utterance in utterances]),
+            "text": self._embed(spoken, [utterance.seat for utterance in utterances], seen),
         }
         parts = []
         for first in range(0, len(utterances), _PART):
             lead = min(first, _NEIGHBOURS)
-            seen = slice(first - lead, first + _PART + _NEIGHBOURS)
-            (logits,) = self._fusion.run({name: array[None, :, seen] for name, array in inputs.items()})
+            part = slice(first - lead, first + _PART + _NEIGHBOURS)
+            (logits,) = self._fusion.run({name: array[None, :, part] for name, array in inputs.items()})
             parts.append(logits[0, :, lead : lead + _PART])
         return np.concatenate(parts, axis=1)
 
-    def _embed(self, spoken: list[list[str]], seats: list[int]) -> np.ndarray:
-        """(TEXT_WIDTH, utterances): the mean state of each utterance's tokens."""
+    def _embed(self, spoken: list[list[str]], seats: list[int], seen: np.ndarray) -> np.ndarray:
+        """(TEXT_WIDTH, utterances): the mean state of each utterance's tokens, at least of those `seen`."""
         windows = pack(spoken, seats, self._tokenizer)
         sums = np.zeros((len(spoken), TEXT_WIDTH), np.float32)
-        for first in range(0, len(windows.tokens), _WINDOWS_PER_RUN):
-            rows = slice(first, first + _WINDOWS_PER_RUN)
+        needed = np.flatnonzero((seen[windows.owners] & (windows.owners >= 0)).any(axis=1))
+        for first in range(0, len(needed), _WINDOWS_PER_RUN):
+            rows = needed[first : first + _WINDOWS_PER_RUN]
             (states,) = self._encoder.run({"tokens": windows.tokens[rows]})
             owned = windows.owners[rows] >= 0
             owners = windows.owners[rows][owned]

@@ -15,7 +15,7 @@ def deliver(library: Library) -> None:
 
 
 def report(library: Library, meeting_id: str, *, as_json: bool) -> None:
-    meeting = library.load(meeting_id)
+    meeting = library.load(meeting_id, words=as_json)
     if as_json:
         print(to_json(meeting), end="", flush=True)
     else:
@@ -23,9 +23,11 @@ def report(library: Library, meeting_id: str, *, as_json: bool) -> None:
         print(
             f"{clock(meeting.duration_s)}, {len(meeting.utterances)} utterances, scored on {meeting.backend}\n"
         )
+        for notice in meeting.notices:
+            print(printable(notice), end="\n\n")
         for utterance in meeting.summary_utterances():
             print(printable(f"{clock(utterance.start_s):>7}  {meeting.speaker(utterance)}: {utterance.text}"))
-        if not meeting.utterances:
+        if not (meeting.utterances or meeting.notices):
             print("No speech was found.")
     deliver(library)
 

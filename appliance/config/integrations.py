@@ -110,7 +110,7 @@ class EmailSettings(Server):
     domains: tuple[str, ...] = ()
     starttls: bool = True
     # The two minutes in which the display can withdraw a meeting, and the time that this may take to arrive.
-    draft_wait_s: float = Field(default=150, ge=0, le=600)
+    draft_wait_s: float = Field(default=130, ge=0, le=600)
 
 
 class CaldavSettings(Server):

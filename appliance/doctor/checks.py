@@ -59,9 +59,9 @@ def _sensors(library: Library, seconds: float) -> Iterator[Finding]:
 
 def _models(config: Config) -> Iterator[Finding]:
     try:
-        from appliance import pipeline
+        from appliance.jobs import stages
 
-        backend = pipeline.prepare(config)
+        backend = stages.prepare(config)
     except Exception as error:
         remedy = (
             "Run `roombox prepare` once with a connection to the internet, or set inference.model_folder. "

@@ -2,6 +2,7 @@
 
 import secrets
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
 import soundfile
@@ -9,7 +10,16 @@ import soundfile
 from appliance.errors import RoomboxError
 from appliance.files import replacing
 from appliance.meeting import Span
-from appliance.recording.folder import CHECKPOINT, MIX, TRANSCRIPT, Gap, Recording, Transcript, Video
+from appliance.recording.folder import (
+    CHECKPOINT,
+    MIX,
+    TRANSCRIPT,
+    Gap,
+    Recording,
+    Video,
+    load_transcript,
+    save_transcript,
+)
 from appliance.recording.media import probe
 from appliance.recording.tracks import blank_tracks
 from appliance.recording.video import cut_out
@@ -87,7 +97,9 @@ def _drop_rows(path: Path, start_s: float, end_s: float) -> None:
 
 
 def _drop_words(path: Path, silence: Span) -> None:
-    transcript = Transcript.load(path)
-    transcript.utterances = all_without(transcript.utterances, silence)
-    transcript.wordless = all_without(transcript.wordless, silence)
-    transcript.save(path)
+    transcript = load_transcript(path)
+    utterances, wordless = (
+        all_without(transcript.utterances, silence),
+        all_without(transcript.wordless, silence),
+    )
+    save_transcript(path, replace(transcript, utterances=utterances, wordless=wordless))

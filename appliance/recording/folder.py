@@ -12,15 +12,16 @@ Videos and IMU tables lie beside them, under the names that the manifest gives.
 from pathlib import Path
 from typing import Literal, get_args
 
-from pydantic import BaseModel, model_validator
+from pydantic import BaseModel, TypeAdapter, model_validator
 
 from appliance.files import replacing
-from appliance.meeting import Participant, Utterance
+from appliance.meeting import Transcript
 
 MANIFEST = "recording.json"
 MIX = "mix.flac"
 TRANSCRIPT = "transcript.json"
 CHECKPOINT = "recognised.json"
+_TRANSCRIPT = TypeAdapter(Transcript)
 # The causes of a sensor's gap.
 NO_DATA, ONLY_ZEROS = "sends nothing", "sends only zeros"
 
@@ -89,18 +90,10 @@ class Recording(BaseModel):
         return [folder / seat.audio for seat in self.seats if seat.audio]
 
 
-class Transcript(BaseModel):
-    """Who said what when. `participants` is empty when nothing tells the speakers apart yet."""
+def load_transcript(path: Path) -> Transcript:
+    return _TRANSCRIPT.validate_json(path.read_bytes())
 
-    participants: list[Participant]
-    utterances: list[Utterance]
-    wordless: list[Utterance] = []
-    """Where a seat's voice was heard but no word was: laughter, mostly, and murmurs."""
 
-    @classmethod
-    def load(cls, path: Path) -> "Transcript":
-        return cls.model_validate_json(path.read_bytes())
-
-    def save(self, path: Path) -> None:
-        with replacing(path) as draft:
-            draft.write_text(self.model_dump_json(), encoding="utf-8")
+def save_transcript(path: Path, transcript: Transcript) -> None:
+    with replacing(path) as draft:
+        draft.write_bytes(_TRANSCRIPT.dump_json(transcript, exclude_defaults=True))

@@ -11,7 +11,16 @@ from appliance.meeting import MAX_SEATS, SAMPLE_RATE, Progress, clock, no_progre
 from appliance.recording import imu, seating
 from appliance.recording.audio import seat_file, side_by_side, write_audio
 from appliance.recording.channels import Survey, as_mono
-from appliance.recording.folder import NO_DATA, ONLY_ZEROS, TRANSCRIPT, Gap, Recording, Seat, Video
+from appliance.recording.folder import (
+    NO_DATA,
+    ONLY_ZEROS,
+    TRANSCRIPT,
+    Gap,
+    Recording,
+    Seat,
+    Video,
+    save_transcript,
+)
 from appliance.recording.media import Media, check_whole, decode, probe
 from appliance.recording.transcripts import READERS, read_transcript
 from appliance.recording.video import make_playable
@@ -66,7 +75,7 @@ def import_files(paths: Sequence[Path], folder: Path, progress: Progress = no_pr
             if not matched:
                 recording.gaps = [gap.model_copy(update={"seat": None}) for gap in recording.gaps]
             plan = plan.with_speakers(transcript.participants, on_microphones=matched is not None)
-        transcript.save(folder / TRANSCRIPT)
+        save_transcript(folder / TRANSCRIPT, transcript)
     filmed = [file for file in media if file.has_video]
     if not sound:
         recording.duration_s = max([recording.duration_s, *(file.duration_s for file in filmed)])

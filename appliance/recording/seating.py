@@ -10,9 +10,9 @@ import numpy as np
 import regex
 
 from appliance.errors import InputError
-from appliance.meeting import SAMPLE_RATE, Participant
+from appliance.meeting import SAMPLE_RATE, Participant, Transcript
 from appliance.recording.audio import read_audio
-from appliance.recording.folder import Seat, Transcript
+from appliance.recording.folder import Seat
 
 # A speaker's own microphone is this many times more powerful in their cues than in anyone else's.
 OWN_MICROPHONE = 2.0

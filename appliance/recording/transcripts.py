@@ -5,10 +5,9 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from appliance.errors import InputError
-from appliance.meeting import Participant, Utterance, clock
+from appliance.meeting import MAX_PEOPLE, Participant, Transcript, Utterance, clock
 from appliance.recording import captions, speech_tiers
 from appliance.recording.cues import Cue, check_count
-from appliance.recording.folder import Transcript
 
 READERS = {
     ".vtt": captions.read_cues,
@@ -17,7 +16,6 @@ READERS = {
     ".textgrid": speech_tiers.read_cues,
 }
 MAX_MEGABYTES = 50
-MAX_SPEAKERS = 200
 UNKNOWN_SPEAKER = "Unknown speaker"
 
 
@@ -35,8 +33,8 @@ def read_transcript(paths: Sequence[Path]) -> Transcript:
             raise InputError(
                 path, f"a meeting has one transcript ({paths[0].name}), unless each names different speakers"
             )
-        if (speakers := len(earlier | names)) > MAX_SPEAKERS:
-            raise InputError(path, f"names {speakers} speakers, and the limit is {MAX_SPEAKERS}")
+        if (speakers := len(earlier | names)) > MAX_PEOPLE:
+            raise InputError(path, f"names {speakers} speakers, and the limit is {MAX_PEOPLE}")
         cues += more
         check_count(path, len(cues))
     seats: dict[str, int] = {}

@@ -6,6 +6,7 @@ from datetime import datetime
 
 from sqlite_utils import Database
 
+from appliance.meeting import default_title
 from appliance.room import Attendee, Booking
 from appliance.store import meetings
 
@@ -67,7 +68,7 @@ def has_default_title(db: Database, meeting_id: str) -> bool:
     (of_import,) = db.execute("SELECT default_title FROM meetings WHERE id = ?", [meeting_id]).fetchone()
     return meeting.title in (
         of_import,
-        f"Meeting of {datetime.fromisoformat(meeting.started_at):%Y-%m-%d %H:%M}",
+        default_title(datetime.fromisoformat(meeting.started_at)),
     )
 
 

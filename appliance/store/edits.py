@@ -1,53 +1,60 @@
-"""What people change in a stored meeting. Call these inside `Library.revising`."""
+"""People's edits of each meeting, and the changes that can be undone."""
 
-from typing import Any
+import json
+from dataclasses import dataclass
 
+from pydantic import TypeAdapter
 from sqlite_utils import Database
 
-from appliance.errors import RoomboxError
-from appliance.meeting import Span
-from appliance.store import interest, meetings, search
-from appliance.transcript.erasure import without
+from appliance.transcript.edits import Edits, Undo
+
+UNDO_STEPS = 50
+
+_EDITS = TypeAdapter(Edits)
+_UNDO = TypeAdapter(Undo)
 
 
-def rename_person(db: Database, meeting_id: str, seat: int, name: str) -> None:
-    changed = db.execute(
-        "UPDATE participants SET name = ? WHERE meeting_id = ? AND seat = ?", [name, meeting_id, seat]
+@dataclass(frozen=True)
+class Change:
+    id: int
+    undo: Undo
+    columns: dict[str, str]
+    """The earlier values of the meeting's own columns that it changed."""
+
+
+def load(db: Database, meeting_id: str) -> Edits:
+    row = db.execute("SELECT edits FROM edits WHERE meeting_id = ?", [meeting_id]).fetchone()
+    return _EDITS.validate_json(row[0]) if row else Edits()
+
+
+def save(db: Database, meeting_id: str, edits: Edits) -> None:
+    text = _EDITS.dump_json(edits, exclude_defaults=True).decode()
+    db.execute("REPLACE INTO edits VALUES (?, ?)", [meeting_id, text])
+
+
+def add_change(db: Database, meeting_id: str, undo: Undo, columns: dict[str, str]) -> int:
+    values = [meeting_id, _UNDO.dump_json(undo, exclude_defaults=True).decode(), json.dumps(columns)]
+    change_id = db.execute(
+        "INSERT INTO changes (meeting_id, undo, columns) VALUES (?, ?, ?)", values
+    ).lastrowid
+    db.execute(
+        """DELETE FROM changes WHERE id IN
+               (SELECT id FROM changes WHERE meeting_id = ? ORDER BY id DESC LIMIT -1 OFFSET ?)""",
+        [meeting_id, UNDO_STEPS],
     )
-    if not changed.rowcount:
-        raise RoomboxError(f"this meeting has no seat {seat}")
-    search.index(db, meeting_id)
+    return change_id or 0
 
 
-def correct(db: Database, meeting_id: str, utterance_id: int, text: str) -> None:
-    _change(db, meeting_id, utterance_id, "text = ?, words = '[]', corrected = 1", text)
-    search.index(db, meeting_id)
+def pop_change(db: Database, meeting_id: str) -> Change | None:
+    """Remove the newest change, and give it."""
+    for change_id, undo, columns in db.execute(
+        """DELETE FROM changes WHERE id = (SELECT max(id) FROM changes WHERE meeting_id = ?)
+           RETURNING id, undo, columns""",
+        [meeting_id],
+    ).fetchall():
+        return Change(change_id, _UNDO.validate_json(undo), json.loads(columns))
+    return None
 
 
-def mark(db: Database, meeting_id: str, utterance_id: int, important: bool | None) -> None:
-    _change(db, meeting_id, utterance_id, "marked = ?", important)
-
-
-def erase(db: Database, meeting_id: str, start_s: float, end_s: float) -> int:
-    """Remove the words and hot spots of that time. Gives the number of utterances that went whole."""
-    removed = 0
-    for utterance in meetings.load(db, meeting_id).utterances:
-        rest, which = without(utterance, Span(start_s, end_s)), [meeting_id, utterance.id]
-        if rest is None:
-            removed += db.execute("DELETE FROM utterances WHERE meeting_id = ? AND id = ?", which).rowcount
-        elif rest is not utterance:  # It counts as corrected, so that no later run brings a word back.
-            db.execute(
-                """UPDATE utterances SET start_s = ?, end_s = ?, text = ?, words = ?, corrected = 1
-                   WHERE meeting_id = ? AND id = ?""",
-                [rest.start_s, rest.end_s, rest.text, meetings.packed_words(rest), *which],
-            )
-    interest.erase(db, meeting_id, start_s, end_s)
-    search.index(db, meeting_id)
-    search.purge(db)
-    return removed
-
-
-def _change(db: Database, meeting_id: str, utterance_id: int, assignment: str, value: Any) -> None:
-    sql = f"UPDATE utterances SET {assignment} WHERE meeting_id = ? AND id = ?"
-    if not db.execute(sql, [value, meeting_id, utterance_id]).rowcount:
-        raise RoomboxError(f"this meeting has no utterance {utterance_id}")
+def forget_changes(db: Database, meeting_id: str) -> None:
+    db.execute("DELETE FROM changes WHERE meeting_id = ?", [meeting_id])

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from sqlite_utils import Database
 
 from appliance.errors import RoomboxError
-from appliance.meeting import HotSpot, Interest, Utterance
+from appliance.meeting import HotSpot, Interest, Span
 from appliance.store.database import transaction
 
 
@@ -15,14 +15,12 @@ def replace(
     meeting_id: str,
     levels: Sequence[Interest],
     hot_spots: Sequence[HotSpot],
-    wordless: Sequence[Utterance],
     inputs: Sequence[str],
 ) -> None:
     """Store a processing run's result. `inputs` names everything that scoring used, for importance too."""
     tables: list[tuple[str, tuple[str, ...], Sequence[object]]] = [
         ("interest", ("start_s", "end_s", "level"), levels),
         ("hot_spots", ("start_s", "end_s", "score", "type"), hot_spots),
-        ("wordless", ("seat", "start_s", "end_s"), wordless),
     ]
     with transaction(db):
         for table, columns, rows in tables:
@@ -41,14 +39,6 @@ def levels(db: Database, meeting_id: str) -> list[Interest]:
 
 def hot_spots(db: Database, meeting_id: str) -> list[HotSpot]:
     return [HotSpot(**row) for row in _rows(db, meeting_id, "score, type FROM hot_spots")]
-
-
-def wordless(db: Database, meeting_id: str) -> list[Utterance]:
-    return [Utterance(text="", **row) for row in _rows(db, meeting_id, "seat FROM wordless")]
-
-
-def inputs(db: Database, meeting_id: str) -> list[str]:
-    return json.loads(db.execute("SELECT inputs FROM meetings WHERE id = ?", [meeting_id]).fetchone()[0])
 
 
 def ratings(db: Database, meeting_id: str) -> dict[int, int]:
@@ -76,11 +66,14 @@ def rate(db: Database, meeting_id: str, start_s: int, rating: int | None) -> Non
             )
 
 
-def erase(db: Database, meeting_id: str, start_s: float, end_s: float) -> None:
-    """Forget how lively the stretch was. The intervals that it touches stay, at level 0."""
-    touched, arguments = "WHERE meeting_id = ? AND start_s < ? AND end_s > ?", [meeting_id, end_s, start_s]
+def erase(db: Database, meeting_id: str, span: Span) -> None:
+    """Forget how lively that time was. The intervals that it touches stay, at level 0."""
+    touched, arguments = (
+        "WHERE meeting_id = ? AND start_s < ? AND end_s > ?",
+        [meeting_id, span.end_s, span.start_s],
+    )
     db.execute(f"UPDATE interest SET level = 0 {touched}", arguments)
-    for table in ("hot_spots", "wordless", "interest_ratings"):
+    for table in ("hot_spots", "interest_ratings"):
         db.execute(f"DELETE FROM {table} {touched}", arguments)
 
 

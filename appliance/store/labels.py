@@ -49,7 +49,7 @@ def of_meeting(db: Database, meeting_id: str) -> dict[str, list[Label]]:
 def labelled_meetings(db: Database) -> list[str]:
     """The processed meetings that have a mark or an imported label, newest first."""
     rows = db.execute(
-        """SELECT id FROM meetings WHERE backend IS NOT NULL AND id IN (
+        """SELECT id FROM meetings WHERE scored AND id IN (
                SELECT meeting_id FROM labellers
                UNION SELECT meeting_id FROM utterances WHERE marked IS NOT NULL
            ) ORDER BY julianday(started_at) DESC, rowid DESC"""

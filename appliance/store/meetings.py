@@ -3,17 +3,19 @@
 import json
 from collections.abc import Sequence
 from dataclasses import asdict, fields
+from operator import attrgetter
 from typing import Any
 
 from sqlite_utils import Database
 
 from appliance.errors import NoSuchMeetingError
-from appliance.meeting import Meeting, MeetingInfo, Participant, Utterance, Word
-from appliance.store import interest, search
-from appliance.store.carry import Stored, carry_edits
+from appliance.meeting import Meeting, MeetingInfo, Participant, Utterance
+from appliance.store import edits, found, interest, search
 from appliance.store.database import transaction
+from appliance.transcript.overlay import edited
 
 _INFO_COLUMNS = ", ".join(field.name for field in fields(MeetingInfo))
+_UTTERANCE_COLUMNS = "id, seat, start_s, end_s, text, importance, kind, marked"
 
 
 def add(db: Database, meeting: MeetingInfo) -> None:
@@ -59,18 +61,21 @@ def participants(db: Database, meeting_id: str) -> list[Participant]:
     return [Participant(*row) for row in rows]
 
 
-def load(db: Database, meeting_id: str) -> Meeting:
+def load(db: Database, meeting_id: str, *, words: bool = False) -> Meeting:
+    """Its words with their times take as long to load as all the rest, so they come only when asked for."""
     with db.atomic():  # One snapshot, even while another process stores a new result.
         head = info(db, meeting_id)
         people = participants(db, meeting_id)
         rows = db.execute(
-            """SELECT id, seat, start_s, end_s, text, importance, kind, marked, words, in_summary
-               FROM utterances WHERE meeting_id = ? ORDER BY id""",
+            f"SELECT {_UTTERANCE_COLUMNS}, in_summary FROM utterances WHERE meeting_id = ? ORDER BY id",
             [meeting_id],
         ).fetchall()
         levels, hot_spots = interest.levels(db, meeting_id), interest.hot_spots(db, meeting_id)
-        inputs = interest.inputs(db, meeting_id)
-        (notices,) = db.execute("SELECT notices FROM meetings WHERE id = ?", [meeting_id]).fetchone()
+        inputs, notices = db.execute(
+            "SELECT inputs, notices FROM meetings WHERE id = ?", [meeting_id]
+        ).fetchone()
+        worded = edited(found.load(db, meeting_id), edits.load(db, meeting_id)).utterances if words else []
+    words_of = {each.key: each.words for each in worded}
     utterances = [
         Utterance(
             id=number,
@@ -81,47 +86,48 @@ def load(db: Database, meeting_id: str) -> Meeting:
             importance=importance,
             kind=kind,
             marked=None if marked is None else bool(marked),
-            words=tuple(Word(*word) for word in json.loads(words)),
+            words=words_of.get((seat, start_s, end_s, text), ()),
         )
-        for number, seat, start_s, end_s, text, importance, kind, marked, words, _ in rows
+        for number, seat, start_s, end_s, text, importance, kind, marked, _ in rows
     ]
     return Meeting(
-        **asdict(head),
+        **vars(head),
         participants=people,
         utterances=utterances,
         summary=[row[0] for row in rows if row[-1]],
         hot_spots=hot_spots,
         interest=levels,
-        inputs=inputs,
+        inputs=json.loads(inputs),
         notices=json.loads(notices),
     )
 
 
 def replace_content(
-    db: Database, meeting_id: str, participants: Sequence[Participant], utterances: Sequence[Utterance]
+    db: Database, meeting_id: str, people: Sequence[Participant], utterances: Sequence[Utterance]
 ) -> None:
-    """Store a processing run's result. Names, marks and corrections that people have made are kept."""
+    """Store the transcript that people read. Only what differs is written, as most edits change one line."""
+    rows = set(map(attrgetter(*_UTTERANCE_COLUMNS.split(", ")), utterances))
     with transaction(db):
-        db.conn.executemany(
-            "INSERT OR IGNORE INTO participants (meeting_id, seat, name) VALUES (?, ?, ?)",
-            [(meeting_id, person.seat, person.name) for person in participants],
+        renamed = participants(db, meeting_id) != list(people)
+        if renamed:
+            db.execute("DELETE FROM participants WHERE meeting_id = ?", [meeting_id])
+            db.conn.executemany(
+                "INSERT INTO participants VALUES (?, ?, ?)",
+                [(meeting_id, each.seat, each.name) for each in people],
+            )
+        stored = set(
+            db.execute(f"SELECT {_UTTERANCE_COLUMNS} FROM utterances WHERE meeting_id = ?", [meeting_id])
         )
-        rows = db.execute("SELECT id FROM utterances WHERE meeting_id = ? AND corrected", [meeting_id])
-        corrected_ids = {number for (number,) in rows}
-        old = [Stored(each, each.id in corrected_ids) for each in load(db, meeting_id).utterances]
-        db.execute("DELETE FROM utterances WHERE meeting_id = ?", [meeting_id])
+        gone, new = sorted(stored - rows), sorted(rows - stored)
         db.conn.executemany(
-            """INSERT INTO utterances
-                   (meeting_id, id, seat, start_s, end_s, text, importance, kind, marked, corrected, words)
-               VALUES (:meeting_id, :id, :seat, :start_s, :end_s, :text, :importance, :kind, :marked,
-                       :corrected, :words)""",
-            [
-                vars(utterance)
-                | {"meeting_id": meeting_id, "corrected": corrected, "words": packed_words(utterance)}
-                for utterance, corrected in carry_edits(old, utterances)
-            ],
+            "DELETE FROM utterances WHERE meeting_id = ? AND id = ?", [(meeting_id, row[0]) for row in gone]
         )
-        search.index(db, meeting_id)
+        db.conn.executemany(
+            f"INSERT INTO utterances (meeting_id, {_UTTERANCE_COLUMNS}) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            [(meeting_id, *row) for row in new],
+        )
+        if renamed or [row[:5] for row in gone] != [row[:5] for row in new]:
+            search.index(db, meeting_id)
 
 
 def set_summary(db: Database, meeting_id: str, summary: Sequence[int]) -> None:
@@ -135,10 +141,5 @@ def set_notices(db: Database, meeting_id: str, notices: Sequence[str]) -> None:
     update(db, meeting_id, notices=json.dumps(notices, ensure_ascii=False))
 
 
-def packed_words(utterance: Utterance) -> str:
-    rows = [list(vars(word).values()) for word in utterance.words]
-    return json.dumps(rows, ensure_ascii=False, separators=(",", ":"))
-
-
 def _info(row: dict[str, Any]) -> MeetingInfo:
-    return MeetingInfo(**{**row, "private": bool(row["private"])})
+    return MeetingInfo(**{**row, "private": bool(row["private"]), "scored": bool(row["scored"])})

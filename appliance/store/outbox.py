@@ -100,7 +100,7 @@ def confirm_minutes(db: Database, meeting_id: str, revision: int | None = None) 
             raise RoomboxError("this meeting is private, so its minutes are not sent")
         if meeting.hold:
             raise RoomboxError("these minutes are held; decide on the meeting's page whether to publish them")
-        if meeting.backend is None:
+        if not meeting.scored:
             raise RoomboxError("this meeting has no minutes yet")
         if revision not in (None, meeting.revision):
             raise RoomboxError("the minutes have changed meanwhile; read them again, then confirm")

@@ -18,8 +18,9 @@ from appliance.files import replacing
 from appliance.library import Library
 from appliance.meeting import INTERVAL_S
 from appliance.recording.folder import Recording
-from appliance.store import interest
+from appliance.store import edits, found, interest
 from appliance.training.comparison import auroc
+from appliance.transcript.overlay import edited
 
 log = logging.getLogger(__name__)
 
@@ -91,8 +92,8 @@ def _read(library: Library, meeting_id: str, detector: Detector) -> Rated | None
     try:
         with library.claim_stored(meeting_id):
             recording = Recording.load(folder)
-            utterances, wordless = library.load(meeting_id).utterances, interest.wordless(db, meeting_id)
-            talk = talk_of(utterances, wordless, round(recording.duration_s, 3))
+            transcript = edited(found.load(db, meeting_id), edits.load(db, meeting_id))
+            talk = talk_of(transcript.utterances, transcript.wordless, round(recording.duration_s, 3))
             if not talk.utterances:
                 return None
             talk = with_prosody(talk, recording, folder, library.config)

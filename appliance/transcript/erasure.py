@@ -2,11 +2,15 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
+from typing import TypeVar
 
-from appliance.meeting import Span, Utterance
+from appliance.meeting import Span, Transcript, Utterance
+from appliance.transcript.edits import Edits, Line
+from appliance.transcript.overlay import lay_over
 from appliance.transcript.words import timed_words, with_words
 
 OMISSION = "…"
+_Part = TypeVar("_Part", Span, Utterance)
 
 
 def covering(parts: Iterable[Span | Utterance]) -> Span:
@@ -15,10 +19,10 @@ def covering(parts: Iterable[Span | Utterance]) -> Span:
     return Span(min(start_s for start_s, _ in spans), max(end_s for _, end_s in spans))
 
 
-def touched(utterances: Iterable[Utterance], span: Span) -> list[Utterance]:
+def touched(parts: Iterable[_Part], span: Span) -> list[_Part]:
     return [
         each
-        for each in utterances
+        for each in parts
         if each.start_s < span.end_s and (each.end_s > span.start_s or each.start_s >= span.start_s)
     ]
 
@@ -45,3 +49,30 @@ def without(utterance: Utterance, silence: Span) -> Utterance | None:
 
 def all_without(utterances: Iterable[Utterance], silence: Span) -> list[Utterance]:
     return [rest for each in utterances if (rest := without(each, silence))]
+
+
+def erase(found: Transcript, edits: Edits, silence: Span) -> tuple[Transcript, Edits]:
+    """Both without the silenced words. Of a line that loses words, nothing is kept but what people still read."""
+    lines = []
+    for line in lay_over(found.utterances, edits):
+        rest = without(line.wording, silence)
+        if rest is None:
+            continue
+        if rest is line.wording and without(line.found, silence) is line.found:
+            lines.append(Line(line.found, replace(line.edit, anchor=line.found)))
+        else:  # The rest counts as a correction, so that no later run hears a word back into it.
+            heard = replace(rest, seat=line.found.seat)
+            lines.append(Line(heard, replace(line.edit, anchor=heard, correction=heard)))
+    voices = {
+        seat: [each for each in spans if not touched([each], silence)] for seat, spans in edits.voices.items()
+    }
+    return (
+        replace(
+            found, utterances=[line.found for line in lines], wordless=all_without(found.wordless, silence)
+        ),
+        replace(
+            edits,
+            lines=[line.edit for line in lines if not line.edit.changes_nothing],
+            voices={seat: spans for seat, spans in voices.items() if spans},
+        ),
+    )

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from difflib import SequenceMatcher
 from itertools import accumulate, pairwise
 
 from appliance.meeting import Utterance, Word
@@ -31,5 +32,55 @@ def with_words(utterance: Utterance, words: Sequence[Word], start_s: float, end_
         return min(max(moment_s, start_s), end_s)
 
     fitted = tuple(replace(word, start_s=inside(word.start_s), end_s=inside(word.end_s)) for word in words)
-    text = "".join(word.text for word in words).strip()
-    return replace(utterance, start_s=start_s, end_s=end_s, text=text, words=fitted)
+    return replace(utterance, start_s=start_s, end_s=end_s, text=text_of(words), words=fitted)
+
+
+def with_text(utterance: Utterance, text: str) -> Utterance:
+    """The utterance as a person corrected it. Words that stay keep their times, and new ones fill the rest."""
+    old = utterance.words
+    if not old:
+        return replace(utterance, text=text)
+    old = tuple(part for word in old for part in _parts(word))
+    texts, words = _WORD.findall(text), []
+    matcher = SequenceMatcher(None, [bare(word.text) for word in old], list(map(bare, texts)), autojunk=False)
+    for kind, first, last, new_first, new_last in matcher.get_opcodes():
+        new = texts[new_first:new_last]
+        if kind == "equal":
+            words += [replace(word, text=each) for word, each in zip(old[first:last], new, strict=True)]
+        elif kind == "replace":
+            words += estimate_words("".join(new), old[first].start_s, old[last - 1].end_s)
+        elif kind == "insert":
+            start_s = old[first - 1].end_s if first else utterance.start_s
+            words += estimate_words(
+                "".join(new), start_s, old[first].start_s if first < len(old) else utterance.end_s
+            )
+    return replace(utterance, text=text, words=tuple(words))
+
+
+def cut_before(utterance: Utterance, index: int) -> tuple[Utterance, Utterance]:
+    """Its two parts, of which the second starts with the word of this index."""
+    words = timed_words(utterance)
+    return (
+        with_words(utterance, words[:index], utterance.start_s, words[index - 1].end_s),
+        with_words(utterance, words[index:], words[index].start_s, utterance.end_s),
+    )
+
+
+def text_of(words: Sequence[Word]) -> str:
+    return "".join(word.text for word in words).strip()
+
+
+def bare(word: str) -> str:
+    """A word without what two runs write differently: case, spaces and punctuation."""
+    return "".join(filter(str.isalnum, word.casefold()))
+
+
+def _parts(word: Word) -> list[Word]:
+    """A recogniser's word, cut as typed text is. In a script without spaces it may hold several characters."""
+    parts = estimate_words(word.text, word.start_s, word.end_s)
+    return [replace(part, language=word.language, confidence=word.confidence) for part in parts]
+
+
+def spaced(word: Word) -> Word:
+    """An utterance's first word, fit to follow another word."""
+    return word if re.match(rf"[\s{_UNSPACED}]", word.text) else replace(word, text=f" {word.text}")

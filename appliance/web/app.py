@@ -20,7 +20,15 @@ from werkzeug.exceptions import (
 
 from appliance.child import explain
 from appliance.damage import named_damage
-from appliance.errors import InputError, MeetingBusyError, NoSuchMeetingError, RepairedError, RoomboxError
+from appliance.errors import (
+    InputError,
+    MeetingBusyError,
+    NoSuchMeetingError,
+    NoSuchUtteranceError,
+    RepairedError,
+    RoomboxError,
+    StaleError,
+)
 from appliance.meeting import clock
 from appliance.web import guard, routes, visitors
 from appliance.web.routes import uploads
@@ -75,7 +83,9 @@ def create_app(site: Site) -> Flask:
     app.after_request(guard.add_headers)
     app.register_error_handler(HTTPException, _explain)
     app.register_error_handler(NoSuchMeetingError, lambda _: _explain(NotFound("there is no such meeting")))
-    app.register_error_handler(MeetingBusyError, lambda error: _explain(Conflict(str(error))))
+    app.register_error_handler(NoSuchUtteranceError, lambda error: _explain(NotFound(str(error))))
+    for conflict in (MeetingBusyError, StaleError):
+        app.register_error_handler(conflict, lambda error: _explain(Conflict(str(error))))
     app.register_error_handler(RoomboxError, lambda error: _explain(BadRequest(str(error))))
     app.register_error_handler(Exception, _explain_failure)
     for module in pkgutil.iter_modules(routes.__path__):

@@ -1,12 +1,15 @@
 """Reading what a request sends."""
 
+from datetime import datetime
 from typing import Annotated, TypeVar
 
 from flask import request
 from pydantic import BaseModel, BeforeValidator, ConfigDict, StringConstraints, ValidationError
 from werkzeug.exceptions import BadRequest
 
+from appliance.errors import RoomboxError
 from appliance.text import one_line
+from appliance.times import parse_time
 
 MAX_ROWS = 1_000_000_000
 
@@ -14,6 +17,16 @@ _OneLine = BeforeValidator(lambda value: one_line(value) if isinstance(value, st
 Name = Annotated[str, StringConstraints(min_length=1, max_length=200), _OneLine]
 OptionalName = Annotated[str, StringConstraints(max_length=200), _OneLine]
 Sentence = Annotated[str, StringConstraints(max_length=5000), _OneLine]
+
+
+def _moment(text: object) -> datetime:
+    try:
+        return parse_time(str(text))
+    except RoomboxError as error:
+        raise ValueError(str(error)) from None
+
+
+Moment = Annotated[datetime, BeforeValidator(_moment)]
 
 
 class Body(BaseModel):

@@ -74,9 +74,9 @@ class WebServer:
 
 
 def _add_files(library: Library, paths: Sequence[Path], title: str | None, progress: Progress) -> str:
-    from appliance import pipeline
+    from appliance.jobs.importing import add_files
 
-    return pipeline.add_files(library, paths, title, progress)
+    return add_files(library, paths, title, progress)
 
 
 def _tls(site: Site) -> BuiltinSSLAdapter:

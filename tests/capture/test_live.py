@@ -10,11 +10,11 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from appliance import pipeline
 from appliance.capture import reading
 from appliance.capture.tape import TrackWriter
 from appliance.errors import MeetingBusyError
 from appliance.follower import Follower
+from appliance.jobs import importing, stages
 from appliance.meeting import SAMPLE_RATE
 from appliance.recording.folder import MIX, Recording
 from appliance.speech.transcribe import BLOCK_S, BLOCKS_PER_BATCH
@@ -76,12 +76,13 @@ def test_a_followed_meeting_is_the_same_as_its_files_processed(library):
             with pytest.raises(MeetingBusyError), library.claim(meeting_id):
                 pass
         assert follower.finished(120)
-    live = library.load(meeting_id)
-    again = pipeline.add_files(library, Recording.load(folder).audio_files(folder))
-    pipeline.process_claimed(library, again)
+    live = library.load(meeting_id, words=True)
+    again = importing.add_files(library, Recording.load(folder).audio_files(folder))
+    stages.process(library, again)
     assert (live.status, live.revision, live.duration_s) == ("ready", 1, STRETCH_S + 20)
     assert len(live.utterances) >= 4 * BLOCKS_PER_BATCH
-    assert replace(library.load(again), id=live.id, title=live.title, started_at=live.started_at) == live
+    own = {name: getattr(live, name) for name in ("id", "title", "started_at", "received_at")}
+    assert replace(library.load(again, words=True), **own) == live
 
 
 @pytest.mark.skipif(os.nice(0) >= 10, reason="the child is told by its lower priority")

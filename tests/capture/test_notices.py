@@ -7,12 +7,13 @@ import time
 
 import pytest
 
-from appliance import pipeline, retention, tasks
+from appliance import retention, tasks
 from appliance.capture.compact import compact
 from appliance.capture.journal import RAW
 from appliance.capture.packets import Packet
 from appliance.capture.takes import TakeWriter
 from appliance.exports import to_json
+from appliance.jobs import stages
 from appliance.recorder import Recorder
 from tests.capture.simulated import black_and_white, new_tape, noise, sound, track, write
 from tools.servers import until
@@ -56,7 +57,7 @@ def test_an_unplugged_microphone_and_a_kill_are_told_also_after_the_media_has_ex
     monkeypatch.setattr(retention.time, "time", lambda: later)
     retention.expire(box.library)
     assert not list(folder.glob("*.flac"))
-    pipeline.process_claimed(box.library, meeting_id)
+    stages.process(box.library, meeting_id)
     assert notices(box.library, meeting_id) == told
 
 
@@ -73,7 +74,7 @@ def test_a_recording_that_can_no_longer_be_written_says_why_it_ended(room, card,
         until(lambda: stored_bytes(library.folder(meeting_id), "microphone-0") > 16_000, "the sound")
         monkeypatch.setattr(TakeWriter, "write", fail)
         until(lambda: recorder.status().state == "idle", "the recording to stop")
-    tasks.process_recording(library, meeting_id)
+    stages.process(library, meeting_id)
     assert f"because {cause}, so anything said after that is missing." in " ".join(
         notices(library, meeting_id)
     )
@@ -88,8 +89,8 @@ def test_a_lost_camera_is_told_before_its_video_is_converted_and_a_good_end_is_n
         write(tape, camera.key, (Packet(n / 10, n / 10, 0, black) for n in range(25)), header)
         tape.end(10)
     expected = ["Seat 1’s camera recorded nothing from 0:02 to the end. The transcript is not affected."]
-    tasks.process_recording(library, meeting_id)
+    stages.process(library, meeting_id)
     assert notices(library, meeting_id) == expected
     compact(library.folder(meeting_id))
-    pipeline.process_claimed(library, meeting_id)
+    stages.process(library, meeting_id)
     assert notices(library, meeting_id) == expected

@@ -2,9 +2,10 @@ import os
 import time
 from datetime import datetime, timedelta
 
-from appliance import pipeline, retention
+from appliance import retention
 from appliance.capture.finish import finish_recording
 from appliance.control import sole_recorder
+from appliance.jobs import importing
 from appliance.recording.folder import MANIFEST, Recording
 from appliance.store import access, meetings
 from appliance.web.site import Site
@@ -21,7 +22,7 @@ def aged(library, days):
         path.replace(library.folder(meeting_id) / path.name)
     library.delete(source)
     started = datetime.now().astimezone() - timedelta(days=days)
-    meetings.update(library.db, meeting_id, started_at=started.isoformat())
+    meetings.update(library.db, meeting_id, received_at=started.isoformat())
     return meeting_id
 
 
@@ -54,7 +55,7 @@ def test_media_and_text_expire_separately(room):
 def test_a_meeting_dated_by_an_unset_clock_gets_its_full_time(room):
     library = room(storage={"keep_text_days": 30})
     meeting_id = aged(library, 0)
-    meetings.update(library.db, meeting_id, started_at="1970-01-01T00:05:00+00:00")
+    meetings.update(library.db, meeting_id, received_at="1970-01-01T00:05:00+00:00")
     retention.expire(library)
     assert has_media(library, meeting_id)
     os.utime(library.folder(meeting_id) / "first-seen.json", (0, time.time() - 31 * 86_400))
@@ -80,7 +81,7 @@ def test_a_deleted_meetings_text_is_in_no_file(room, roombox):
 def test_wipe_leaves_nothing_of_roombox_and_all_else(library, roombox):
     aged(library, 0)
     access.set_password(library.db, "a long password")
-    web = Site(library, None, None, pipeline.add_files).folder
+    web = Site(library, None, None, importing.add_files).folder
     web.mkdir(exist_ok=True)
     (web / "certificate.pem").write_text("key")
     (library.root / "thesis.txt").write_text("mine")

@@ -6,12 +6,12 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from appliance import pipeline
 from appliance.capture.finish import finish_recording
 from appliance.capture.journal import RAW
 from appliance.errors import NoSuchMeetingError
-from appliance.meeting import Participant, Utterance
-from appliance.recording.folder import MANIFEST, Recording, Transcript
+from appliance.jobs import importing
+from appliance.meeting import Participant, Transcript, Utterance
+from appliance.recording.folder import MANIFEST, Recording, save_transcript
 from appliance.store import jobs, meetings
 from appliance.worker import Worker
 from tests.capture.simulated import interrupted_meeting, noise
@@ -23,7 +23,7 @@ CUES = "WEBVTT\n\n00:01.000 --> 00:03.000\n<v Ann>We launch in March.\n"
 def queued(library):
     path = library.root.parent / "talk.vtt"
     path.write_text(CUES)
-    return pipeline.add_files(library, [path])
+    return importing.add_files(library, [path])
 
 
 def settled(library, meeting_id):
@@ -92,7 +92,7 @@ def test_a_killed_job_resumes_at_its_checkpoint_at_low_priority(room):
         child = until(working_child, "the child")
         os.kill(child, signal.SIGSTOP)
         said = Utterance(seat=0, start_s=0, end_s=2, text="Only the checkpoint knows this.")
-        Transcript(participants=[Participant(0, "Seat 1")], utterances=[said]).save(checkpoint)
+        save_transcript(checkpoint, Transcript(participants=[Participant(0, "Seat 1")], utterances=[said]))
         os.kill(child, signal.SIGKILL)
         meeting = settled(library, meeting_id)
     assert (meeting.status, meeting.error, meeting.revision, meeting.duration_s) == ("ready", None, 1, 3)

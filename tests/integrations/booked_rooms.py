@@ -10,9 +10,10 @@ from appliance.config import Config
 from appliance.files import replacing
 from appliance.integrations.diary import RoomDiary
 from appliance.library import Library
-from appliance.meeting import Participant, Utterance
+from appliance.meeting import Utterance
 from appliance.recorder import Recorder
 from appliance.store import meetings, outbox
+from tools.results import store_scored
 from tools.servers import until
 from tools.servers.calendars import vcalendar
 from tools.virtual.sound import SoundCard, alsa_environment
@@ -72,11 +73,9 @@ class BookedRoom:
         self.score(meeting_id)
 
     def score(self, meeting_id):
-        db = self.library.db
         said = Utterance(id=1, seat=0, start_s=0, end_s=0.1, text="We sell the shop.", importance=0.9)
         with self.library.revising(meeting_id):
-            meetings.replace_content(db, meeting_id, [Participant(0, "Seat 1")], [said])
-            meetings.update(db, meeting_id, status="ready", backend="cpu")
+            store_scored(self.library, meeting_id, [said])
 
     def info(self, meeting_id):
         return meetings.info(self.library.db, meeting_id)

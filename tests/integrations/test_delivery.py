@@ -34,9 +34,7 @@ def test_the_published_schema_is_the_code_s():
 def test_the_summary_has_the_hot_spots_and_the_interest(box, broker):
     library = box(mqtt={"url": broker.url})
     meeting_id, span = store_meeting(library), {"start_s": 0, "end_s": 15}
-    interest.replace(
-        library.db, meeting_id, [Interest(**span, level=0.6)], [HotSpot(**span, score=0.7)], [], []
-    )
+    interest.replace(library.db, meeting_id, [Interest(**span, level=0.6)], [HotSpot(**span, score=0.7)], [])
     with broker.listen() as heard:
         deliver_pending(library)
         minutes = conforming("summary", heard.next(SUMMARY))["minutes"]

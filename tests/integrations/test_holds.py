@@ -9,9 +9,9 @@ from datetime import datetime, timedelta, timezone
 
 import pytest
 
-from appliance import pipeline
 from appliance.integrations.calendar.ics import read_bookings
 from appliance.integrations.calendar.matching import touches
+from appliance.jobs import importing
 from appliance.store import bookings, meetings, search
 from tests.conftest import ROOT
 from tests.integrations import booked_rooms
@@ -199,7 +199,7 @@ def test_picking_a_booking_keeps_a_typed_title(room):
 @pytest.mark.parametrize(("typed", "expected"), [(None, "Budget"), ("Typed by hand", "Typed by hand")])
 def test_picking_a_booking_replaces_an_imports_file_name_but_no_typed_title(room, tmp_path, typed, expected):
     (tmp_path / "call.vtt").write_text("WEBVTT\n\n00:00.000 --> 00:02.000\nHello.\n")
-    meeting_id = pipeline.add_files(room.library, [tmp_path / "call.vtt"], typed)
+    meeting_id = importing.add_files(room.library, [tmp_path / "call.vtt"], typed)
     room.book(room.event("Budget", 0, 60))
     with room.running():
         room.diary.attach(meeting_id, room.until(room.diary.upcoming)[0].key)

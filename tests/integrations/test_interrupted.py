@@ -8,10 +8,11 @@ import pytest
 from appliance.config import Config
 from appliance.integrations.link import MqttLink
 from appliance.library import Library
-from appliance.store import meetings, outbox
+from appliance.store import outbox
 from tests.brokers import until
 from tests.integrations.rooms import StandInRoom
 from tests.samples import store_meeting
+from tools.results import store_scored
 
 ROOM = "roombox/room-1"
 
@@ -31,7 +32,7 @@ def said_of(heard, meeting_id):
 
 def finish(library, meeting_id):
     with library.revising(meeting_id):
-        meetings.update(library.db, meeting_id, status="ready", backend="cpu")
+        store_scored(library, meeting_id)
 
 
 @pytest.mark.parametrize("first", ["link with a recorder", "link alone", "worker"])

@@ -2,9 +2,9 @@
 
 import json
 
-from appliance import pipeline
 from appliance.integrations.delivery import deliver_pending
 from appliance.integrations.messages import Summary
+from appliance.jobs import importing, stages
 from appliance.store import bookings, outbox
 from tests.conftest import ROOT
 from tests.integrations.messages import summary
@@ -18,9 +18,9 @@ def test_mqtt_the_calendar_the_folder_the_webhook_and_mail_all_say_that_the_soun
     with running_rig(tmp_path) as rig:
         rig.book("room-1", 1)
         library = open_box(tmp_path, "room-1", rig.broker.url)
-        meeting_id = pipeline.add_files(library, [ROOT / "tests/recording/zeros.flac"])
+        meeting_id = importing.add_files(library, [ROOT / "tests/recording/zeros.flac"])
         bookings.attach(library.db, meeting_id, booking_of(0), picked=True, retitle=False)
-        pipeline.process_claimed(library, meeting_id)
+        stages.process(library, meeting_id)
         until(lambda: deliver_pending(library) or not outbox.pending(library.db), "the broker")
         until(lambda: rig.hook.calls and not rig.waiting(), "the destinations")
 

@@ -2,10 +2,11 @@
 
 import random
 
-from appliance.meeting import Participant, Utterance
+from appliance.meeting import Utterance
 from appliance.recording.folder import Recording
-from appliance.store import interest, meetings
+from appliance.store import interest
 from tests.scripts import ROWS
+from tools.results import store_scored
 
 SENTENCES = [row["text"] for row in ROWS if len(row["text"].split()) > 7]
 BANTER = ["No way!", "Oh, that's great.", "You did not!", "I love it.", "Oh my god.", "That's so funny."]
@@ -39,13 +40,11 @@ def with_laughter(utterances, at_s, seats=(0, 1, 2, 3)):
 def store(library, utterances, found, wordless=()):
     """Store a processed meeting with what `find_interest` made of it. Gives its id."""
     duration_s = found.interest[-1].end_s
-    people = [Participant(seat, f"Seat {seat + 1}") for seat in range(4)]
     numbered = [
         Utterance(**vars(each) | {"id": n, "importance": 0.5}) for n, each in enumerate(utterances, 1)
     ]
     with library.creating("Lively", "queued") as meeting_id, library.revising(meeting_id):
         Recording(duration_s=duration_s).save(library.folder(meeting_id))
-        meetings.replace_content(library.db, meeting_id, people, numbered)
-        interest.replace(library.db, meeting_id, found.interest, found.hot_spots, wordless, found.inputs)
-        meetings.update(library.db, meeting_id, status="ready", backend="cpu", duration_s=duration_s)
+        store_scored(library, meeting_id, numbered, 4, duration_s, wordless)
+        interest.replace(library.db, meeting_id, found.interest, found.hot_spots, found.inputs)
     return meeting_id

@@ -11,9 +11,11 @@ from appliance.analysis.interest.talk import talk_of
 from appliance.analysis.minutes import make_minutes
 from appliance.config import Config
 from appliance.exports import FORMATS
-from appliance.meeting import Utterance
+from appliance.jobs.editing import erase_words
+from appliance.meeting import Span, Utterance
 from appliance.recording.folder import Recording, Seat
-from appliance.store import edits, interest
+from appliance.store import interest
+from appliance.store.found import load as load_found
 from tests.interest.talks import calm, store, with_laughter
 from tests.scripts import write_vtt
 
@@ -112,14 +114,13 @@ def test_an_erased_stretch_loses_its_hot_spots_levels_sounds_and_ratings(find, l
     before, db = library.load(meeting_id), library.db
     for start_s in (120, 420):
         interest.rate(db, meeting_id, start_s, 5)
-    with library.revising(meeting_id):
-        edits.erase(db, meeting_id, 118, 136)
+    erase_words(library, meeting_id, Span(118, 136))
     after = library.load(meeting_id)
     assert (len(before.hot_spots), after.hot_spots) == (2, before.hot_spots[1:])
     assert after.interest == [
         replace(each, level=0) if 100 < each.start_s < 140 else each for each in before.interest
     ]
-    assert (set(interest.wordless(db, meeting_id)), interest.ratings(db, meeting_id)) == (
+    assert (set(load_found(db, meeting_id).wordless), interest.ratings(db, meeting_id)) == (
         set(second),
         {420: 5},
     )

@@ -5,7 +5,14 @@ import soundfile
 from appliance.errors import RoomboxError
 from appliance.meeting import SAMPLE_RATE
 from appliance.recording.erase import erase_stretch
-from appliance.recording.folder import CHECKPOINT, MIX, TRANSCRIPT, Gap, Recording, Transcript
+from appliance.recording.folder import (
+    CHECKPOINT,
+    MIX,
+    TRANSCRIPT,
+    Gap,
+    Recording,
+    load_transcript,
+)
 from appliance.recording.importer import import_files
 from tests.footage import frame_times, write_tones, write_video
 
@@ -55,7 +62,7 @@ def test_the_stretch_leaves_every_file_and_the_rest_stays_in_place(folder):
         assert filmed(folder) == [*range(12), *range(25, 50)]
         assert (folder / "imu-0.csv").read_text() == "time_s,gx\n1.1,0\n2.5,0\n"
         for name in (TRANSCRIPT, CHECKPOINT):
-            assert [cue.text for cue in Transcript.load(folder / name).utterances] == [
+            assert [cue.text for cue in load_transcript(folder / name).utterances] == [
                 "before",
                 "…ahead",
                 "after",

@@ -2,8 +2,8 @@
 
 import pytest
 
-from appliance import pipeline
 from appliance.errors import InputError
+from appliance.jobs import importing
 from appliance.recording.folder import Recording
 from appliance.recording.importer import import_files
 from tests.footage import write_tones, write_video
@@ -34,7 +34,7 @@ def state(folder):
 
 def test_the_users_files_are_only_read(library, files):
     before = state(files[0].parent)
-    folder = library.folder(pipeline.add_files(library, files))
+    folder = library.folder(importing.add_files(library, files))
     assert state(files[0].parent) == before
     assert Recording.load(folder).seats[0].imu
     assert all(path.stat().st_nlink == 1 and not path.is_symlink() for path in folder.iterdir())
@@ -50,7 +50,7 @@ def test_one_bad_file_among_good_ones_leaves_nothing(library, files, harmed, har
     files[harmed].write_bytes(harm(files[harmed].read_bytes()))
     before = state(files[0].parent)
     with pytest.raises(InputError) as refusal:
-        pipeline.add_files(library, files)
+        importing.add_files(library, files)
     assert refusal.value.path == files[harmed]
     assert state(files[0].parent) == before
     assert list(library.recordings.iterdir()) == []

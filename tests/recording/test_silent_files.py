@@ -7,14 +7,14 @@ import numpy as np
 import pytest
 import soundfile
 
-from appliance import pipeline
+from appliance.jobs import importing, stages
 
 ZEROS = Path(__file__).with_name("zeros.flac")
 
 
 def notices(library, *paths):
-    meeting_id = pipeline.add_files(library, paths)
-    pipeline.process_claimed(library, meeting_id)
+    meeting_id = importing.add_files(library, paths)
+    stages.process(library, meeting_id)
     return library.load(meeting_id).notices
 
 

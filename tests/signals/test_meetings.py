@@ -7,14 +7,15 @@ import numpy as np
 import pytest
 import soundfile
 
-from appliance import pipeline, retention
+from appliance import retention
 from appliance.capture.finish import finish_recording
 from appliance.config import Config
 from appliance.errors import InputError
+from appliance.jobs import importing, stages
 from appliance.library import Library
-from appliance.meeting import SAMPLE_RATE
+from appliance.meeting import SAMPLE_RATE, Transcript
 from appliance.recording.erase import erase_stretch
-from appliance.recording.folder import CHECKPOINT, MANIFEST, TRANSCRIPT, Transcript
+from appliance.recording.folder import CHECKPOINT, MANIFEST, TRANSCRIPT, load_transcript, save_transcript
 from appliance.recording.importer import import_files
 from appliance.signals.extract import seat_signals
 from appliance.signals.marks import find_marks, load_marks, marks_due
@@ -51,7 +52,7 @@ def rounded(spans):
 
 def test_named_speakers_are_seated_at_their_microphones(tmp_path):
     folder, _ = imported(tmp_path, write_talk(tmp_path))
-    transcript = Transcript.load(folder / TRANSCRIPT)
+    transcript = load_transcript(folder / TRANSCRIPT)
     assert [person.name for person in transcript.participants] == ["Ann", "Bo", "Cy"]
     assert [cue.seat for cue in transcript.utterances] == [2, 0, 1]
 
@@ -95,7 +96,7 @@ def test_a_seat_is_called_after_its_sound_file_too(tmp_path):
 
 def test_an_imu_whose_seat_is_in_doubt_is_refused(tmp_path, library):
     with pytest.raises(InputError, match=r"head\.csv: can't tell which of the 3 seats"):
-        pipeline.add_files(library, [*write_talk(tmp_path), write_imu(tmp_path / "head.csv")])
+        importing.add_files(library, [*write_talk(tmp_path), write_imu(tmp_path / "head.csv")])
     assert not list(library.recordings.iterdir())
 
 
@@ -115,8 +116,8 @@ def test_a_meeting_is_scored_whatever_is_missing(tmp_path, shared_data, library,
     if left_out == "talk.vtt":
         speech, rate = soundfile.read(shared_data / "meetings" / "ES2002a" / "mix.flac", 12 * SAMPLE_RATE)
         soundfile.write(files[0], np.outer(speech, [1, 0, 0]), rate)
-    meeting_id = pipeline.add_files(library, [path for path in files if path.name != left_out])
-    pipeline.process_claimed(library, meeting_id)
+    meeting_id = importing.add_files(library, [path for path in files if path.name != left_out])
+    stages.process(library, meeting_id)
     find_marks(library.folder(meeting_id), library.config)
     meeting, marks = library.load(meeting_id), load_marks(library.folder(meeting_id))
     assert meeting.status == "ready" and meeting.summary
@@ -139,7 +140,7 @@ def test_a_broken_sensor_or_a_missing_model_costs_only_its_own_signals(tmp_path,
 
 
 def test_the_worker_marks_an_upload_after_its_summary(tmp_path, library):
-    meeting_id = pipeline.add_files(library, [write_talk(tmp_path)[1], write_imu(tmp_path / "Ann.csv")])
+    meeting_id = importing.add_files(library, [write_talk(tmp_path)[1], write_imu(tmp_path / "Ann.csv")])
     folder = library.folder(meeting_id)
     assert marks_due(folder) and not load_marks(folder)[1].nods
     (library.recordings / "damaged").mkdir()
@@ -162,7 +163,7 @@ def test_a_recorded_close_up_is_analysed_though_it_shows_no_face(library):
 def test_erasing_and_expiry_take_the_stored_signals(tmp_path, shared_data):
     library = Library(tmp_path / "data", Config.model_validate({"storage": {"keep_media_days": 1}}))
     files = [write_looks(tmp_path / "seat1.mp4", shared_data), write_imu(tmp_path / "seat1.csv")]
-    meeting_id = pipeline.add_files(library, [*write_talk(tmp_path), *files])
+    meeting_id = importing.add_files(library, [*write_talk(tmp_path), *files])
     folder = library.folder(meeting_id)
     find_marks(folder, library.config)
     erase_stretch(folder, 1, 5)
@@ -175,7 +176,7 @@ def test_erasing_and_expiry_take_the_stored_signals(tmp_path, shared_data):
         assert first.nods == [] and rounded(first.shakes) == [(7, 9)]
         find_marks(folder, library.config)
 
-    meetings.update(library.db, meeting_id, status="ready", started_at="2025-02-01T10:00:00+00:00")
+    meetings.update(library.db, meeting_id, status="ready", received_at="2025-02-01T10:00:00+00:00")
     retention.expire(library)
     assert {path.suffix for path in folder.iterdir()} == {".json"}
     assert not marks_due(folder) and not any(seat.sensors for seat in load_marks(folder))
@@ -183,10 +184,10 @@ def test_erasing_and_expiry_take_the_stored_signals(tmp_path, shared_data):
 
 def test_erasing_takes_the_sounds_without_words_too(tmp_path):
     folder, _ = imported(tmp_path, write_talk(tmp_path))
-    cues = Transcript.load(folder / TRANSCRIPT).utterances
-    Transcript(participants=[], utterances=[], wordless=cues).save(folder / CHECKPOINT)
+    cues = load_transcript(folder / TRANSCRIPT).utterances
+    save_transcript(folder / CHECKPOINT, Transcript(participants=[], utterances=[], wordless=cues))
     erase_stretch(folder, 5, 6)
-    assert Transcript.load(folder / CHECKPOINT).wordless == [cues[0], cues[2]]
+    assert load_transcript(folder / CHECKPOINT).wordless == [cues[0], cues[2]]
 
 
 def test_sound_alone_loads_none_of_the_heavy_libraries(tmp_path):

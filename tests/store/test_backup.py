@@ -167,7 +167,7 @@ def test_a_failed_migration_leaves_no_copy(library, upgrade):
 @pytest.mark.parametrize("how", ["delete", "erase", "retention", "wipe"])
 def test_nothing_deleted_lives_on_in_the_copy_from_before_a_migration(how, library, upgrade):
     meeting_id = store_meeting(library, SECRET)
-    meetings.update(library.db, meeting_id, started_at="2025-06-01T10:00:00+00:00")
+    meetings.update(library.db, meeting_id, received_at="2025-06-01T10:00:00+00:00")
     library.db.close()
     upgrade()
     library = Library(library.root, Config.model_validate({"storage": {"keep_text_days": 1}}))
@@ -198,7 +198,7 @@ def test_one_damaged_folder_keeps_no_other_meeting_from_expiring(tmp_path, caplo
     library = Library(tmp_path, Config.model_validate({"storage": {"keep_media_days": 1}}))
     folders = [library.folder(store_meeting(library)) for _ in range(3)]
     for folder in folders:
-        meetings.update(library.db, folder.name, started_at="2025-06-01T10:00:00+00:00")
+        meetings.update(library.db, folder.name, received_at="2025-06-01T10:00:00+00:00")
         (folder / "mix.flac").touch()
     (folders[1] / "recording.json").write_text("{")
     retention.expire(library)

@@ -4,9 +4,9 @@ import os
 
 import pytest
 
-from appliance import pipeline
 from appliance.config import Config
 from appliance.errors import InputError
+from appliance.jobs import stages
 from appliance.library import Library
 from appliance.store import meetings
 from appliance.web.app import create_app
@@ -83,7 +83,7 @@ def test_a_damaged_file_is_named_and_the_last_result_stays(name, share, library)
     path = library.folder(before.id) / name
     os.truncate(path, int(path.stat().st_size * share))
     with pytest.raises(InputError, match=f"{name}: is damaged; copy it back from a backup"):
-        pipeline.process_claimed(library, before.id)
+        stages.process(library, before.id)
     after = library.load(before.id)
     assert (after.status, after.utterances) == ("ready", before.utterances)
     assert name in after.error
@@ -98,6 +98,6 @@ def test_the_page_names_a_damaged_manifest(library):
 def test_a_damaged_checkpoint_is_made_again(library):
     meeting_id = store_meeting(library)
     (library.folder(meeting_id) / "recognised.json").write_text('{"partici')
-    pipeline.process_claimed(library, meeting_id)
+    stages.process(library, meeting_id)
     meeting = meetings.info(library.db, meeting_id)
     assert (meeting.status, meeting.error, meeting.revision) == ("ready", None, 2)

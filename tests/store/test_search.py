@@ -1,6 +1,8 @@
 import pytest
 
-from appliance.store import edits, meetings, search
+from appliance.jobs.editing import editing, erase_words
+from appliance.meeting import Span
+from appliance.store import search
 from tests.samples import LINES, store_meeting
 
 JAPANESE = [
@@ -60,11 +62,11 @@ def test_the_best_moments_are_shown_and_meetings_come_newest_first(library):
 
 def test_the_index_follows_every_edit(library):
     meeting_id = store_meeting(library)
-    with library.revising(meeting_id):
-        edits.correct(library.db, meeting_id, 4, "Splendid.")
-        edits.rename_person(library.db, meeting_id, 1, "Buyer")
-        edits.erase(library.db, meeting_id, 0, 8)
-        meetings.update(library.db, meeting_id, title="Roadmap")
+    with editing(library, meeting_id) as editor:
+        editor.correct(editor.line(4), "Splendid.")
+        editor.rename(1, "Buyer")
+        editor.set_title("Roadmap")
+    erase_words(library, meeting_id, Span(0, 8))
     assert moments(library, "splendid") == [12]
     totals = [
         search.find(library.db, query, 1)[0] for query in ("buyer", "roadmap", "okay", "morning", "planning")

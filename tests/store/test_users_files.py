@@ -102,7 +102,7 @@ def test_a_failed_backup_keeps_what_was_saved_there_meanwhile(library, tmp_path)
 def test_sweeps_and_deletion_keep_the_users_files(tmp_path):
     library = Library(tmp_path / "data", Config.model_validate({"storage": {"keep_media_days": 1}}))
     meeting_id = store_with_media(library)
-    meetings.update(library.db, meeting_id, started_at="2025-06-01T10:00:00+00:00")
+    meetings.update(library.db, meeting_id, received_at="2025-06-01T10:00:00+00:00")
     write(library.root, ROOMBOXS)
     theirs = write(library.root, [*USERS, f"recordings/{meeting_id}/agenda.pdf"])
     retention.expire(library)

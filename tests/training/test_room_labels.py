@@ -10,10 +10,12 @@ from sklearn.metrics import cohen_kappa_score, roc_auc_score
 
 from appliance.errors import InputError, RoomboxError
 from appliance.exports.elan import to_eaf
-from appliance.store import edits, labels, meetings
+from appliance.jobs.editing import editing
+from appliance.store import labels
 from appliance.training.room_labels import Labelled, TooFewLabelsError, divide, read_labelled
 from tests.room_meetings import mark, roombox_train
 from tests.samples import store_meeting
+from tools.results import store_scored
 
 NAN = np.nan
 
@@ -91,9 +93,9 @@ def test_a_second_import_replaces_the_first_and_deletion_removes_both(library, t
 def test_labels_outlast_new_names_and_a_run_that_cuts_elsewhere(library, tmp_path):
     meeting_id = store_meeting(library)
     path = exported(library, meeting_id, tmp_path / "aiko.eaf", {3: "important"})
-    with library.revising(meeting_id):
-        edits.rename_person(library.db, meeting_id, 1, "Seat 3")
-        edits.rename_person(library.db, meeting_id, 2, "Seat 2")
+    with editing(library, meeting_id) as editor:
+        editor.rename(1, "Seat 3")
+        editor.rename(2, "Seat 2")
     imported(library, path)
     meeting = library.load(meeting_id)
     third = meeting.utterances[2]
@@ -102,8 +104,7 @@ def test_labels_outlast_new_names_and_a_run_that_cuts_elsewhere(library, tmp_pat
         replace(third, seat=2, start_s=8.5),
         replace(third, start_s=9.4, end_s=11.2),
     ]
-    utterances = [replace(each, id=n) for n, each in enumerate([meeting.utterances[0], *cut], 1)]
-    meetings.replace_content(library.db, meeting_id, meeting.participants, utterances)
+    store_scored(library, meeting_id, [meeting.utterances[0], *cut], 3)
     assert verdicts(library).tolist() == [0, 1, 0, 1]
 
 

@@ -61,7 +61,7 @@ def test_each_visitor_gets_only_their_part_of_every_route(serve, library, http, 
     shared = store_with_media(library, videos=1)
     secret = store_with_media(library, [*LINES, (0, "Zebrawood.", 0.9)], title="Zebrawood")
     for meeting_id in (shared, secret):
-        interest.replace(library.db, meeting_id, [Interest(start_s=0, end_s=15, level=0.1)], [], [], [])
+        interest.replace(library.db, meeting_id, [Interest(start_s=0, end_s=15, level=0.1)], [], [])
     access.set_password(library.db, PASSWORD)
     room = BusyRoom(library)
     url = serve(library, room, room)

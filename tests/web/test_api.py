@@ -9,7 +9,8 @@ import pytest
 
 from appliance.config import setting_names
 from appliance.exports import FORMATS
-from appliance.recording.folder import TRANSCRIPT, Transcript
+from appliance.meeting import Transcript
+from appliance.recording.folder import TRANSCRIPT, save_transcript
 from appliance.store import meetings
 from tests.samples import store_meeting
 from tests.web.test_access import every_route
@@ -52,7 +53,7 @@ def test_the_page_and_the_command_export_the_same_bytes(url, library, http, room
         ("PATCH", "", '{"title": "a", "names": {"9": "b"}}', 400, "no seat 9"),
         ("PATCH", "", "{", 400, "JSON"),
         ("PATCH", "", " " * 200_000, 413, "at most 100 kB"),
-        ("PATCH", "/utterances/1", "{}", 400, "text, marked"),
+        ("PATCH", "/utterances/1", "{}", 400, "text, marked or seat"),
         ("PATCH", "/utterances/" + "9" * 30, '{"marked": true}', 404, "no such utterance"),
         ("POST", "/erase", '{"start_s": 5, "end_s": 5}', 400, "end after"),
         ("POST", "/erase", '{"start_s": 0, "end_s": NaN}', 400, "finite"),
@@ -165,7 +166,9 @@ def test_erased_and_deleted_words_are_in_no_file(url, library, http):
     store_meeting(library, lines())
     meeting_id, other = store_meeting(library, doomed, title="Quokkaplan"), store_meeting(library, kept)
     api, meeting = f"{url}/api/meetings/{meeting_id}", library.load(meeting_id)
-    Transcript(participants=[], utterances=meeting.utterances).save(library.folder(meeting_id) / TRANSCRIPT)
+    save_transcript(
+        library.folder(meeting_id) / TRANSCRIPT, Transcript(participants=[], utterances=meeting.utterances)
+    )
     http.patch(api, json={"names": {"0": "Numbatperson"}})
     for number in rng.sample(range(400), 25):
         http.patch(f"{api}/utterances/{number + 1}", json={"text": doomed[number][1] + " and more" * 40})

@@ -29,7 +29,7 @@ def store_lively(library, spots=SPOTS):
         Interest(start_s=15 * n, end_s=min(15 * n + 15, 40), level=level)
         for n, level in enumerate([0, 0.8, 0.5])
     ]
-    interest.replace(library.db, meeting_id, levels, spots, [], ["words", "timing", "head motion"])
+    interest.replace(library.db, meeting_id, levels, spots, ["words", "timing", "head motion"])
     return meeting_id
 
 

@@ -13,6 +13,7 @@ from tests.web.scenes import PASSWORD, PHONE, BookedRoom, open_display
 from tests.web.test_editing import edit_menu
 from tests.web.test_playback import visit
 from tests.web.test_second_presses import button, tap
+from tools.results import store_scored
 from tools.servers import until
 from tools.virtual.sound import SoundCard, alsa_environment
 
@@ -39,7 +40,7 @@ def test_the_display_withdraws_a_recording_that_stopped_by_itself(
             meeting_id = recorder.start("Zebrawood", seconds=0.3)
             until(lambda: recorder.status().state == "idle")
             with library.revising(meeting_id):
-                meetings.update(library.db, meeting_id, status="ready", backend="cpu")
+                store_scored(library, meeting_id)
             delivery.deliver_pending(library)
             assert heard.next("roombox/room-1/summary")["meeting_id"] == meeting_id
 
@@ -112,7 +113,7 @@ def test_the_waiting_page_keeps_a_meeting_private(new_page, serve, open_library,
     page.mouse.click(*point)
     assert not page.get_by_role("dialog").is_visible()
     with library.revising(meeting_id):
-        meetings.update(library.db, meeting_id, status="ready", backend="cpu")
+        store_scored(library, meeting_id)
     assert private(library, meeting_id) == [True]
     assert outbox.pending(library.db) == []
 

@@ -6,7 +6,7 @@ from datetime import timedelta
 import pytest
 from playwright.sync_api import expect
 
-from appliance import pipeline
+from appliance.jobs import importing, stages
 from appliance.store import access
 from tests.conftest import ROOT
 from tests.samples import LINES, store_meeting
@@ -30,7 +30,7 @@ def meeting_id(library):
         "gaps": gaps,
     }
     (library.folder(meeting_id) / "recording.json").write_text(json.dumps(manifest))
-    pipeline.process_claimed(library, meeting_id)
+    stages.process(library, meeting_id)
     return meeting_id
 
 
@@ -67,8 +67,8 @@ def test_a_gap_shows_in_its_persons_lane_alone(url, meeting_id, page):
 
 
 def test_a_meeting_of_zeros_doesnt_claim_that_nobody_spoke(library, url, page):
-    meeting_id = pipeline.add_files(library, [ROOT / "tests/recording/zeros.flac"])
-    pipeline.process_claimed(library, meeting_id)
+    meeting_id = importing.add_files(library, [ROOT / "tests/recording/zeros.flac"])
+    stages.process(library, meeting_id)
     page.goto(f"{url}/meetings/{meeting_id}")
     text = page.locator("body").inner_text()
     assert "No speech was found" not in text and "The sound is all zeros" in text

@@ -5,7 +5,8 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from appliance.store import edits
+from appliance.jobs.editing import erase_words
+from appliance.meeting import Span
 from tests.samples import store_meeting
 from tests.web.scenes import store_with_media
 from tools.servers import until
@@ -223,8 +224,7 @@ def test_the_slider_and_marks_leave_the_reader_where_they_were(page, url, librar
 
 def test_a_meeting_with_no_speech_says_so_and_still_plays(page, url, library):
     meeting_id = store_with_media(library)
-    with library.revising(meeting_id):
-        edits.erase(library.db, meeting_id, 0, 20)
+    erase_words(library, meeting_id, Span(0, 20))
     visit(page, url, meeting_id)
     expect(page.get_by_text("No speech was found")).to_be_visible()
     page.keyboard.type("n]h[+ ")

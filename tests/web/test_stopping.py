@@ -7,9 +7,9 @@ from contextlib import ExitStack
 import pytest
 from playwright.sync_api import expect
 
-from appliance import pipeline
 from appliance.errors import RoomboxError
 from appliance.follower import Follower
+from appliance.jobs import importing, stages
 from appliance.store import meetings, outbox
 from appliance.worker import Worker
 from tests.capture.simulated import interrupted_meeting, noise
@@ -36,7 +36,7 @@ def nothing_is_left(library):
 
 
 def test_cancel_while_the_box_reads_an_upload_stores_nothing(library, url, page, tmp_path, monkeypatch):
-    cancelled, ended, import_files = threading.Event(), threading.Event(), pipeline.import_files
+    cancelled, ended, import_files = threading.Event(), threading.Event(), importing.import_files
 
     def read_slowly(paths, folder, progress):
         try:
@@ -45,7 +45,7 @@ def test_cancel_while_the_box_reads_an_upload_stores_nothing(library, url, page,
         finally:
             ended.set()
 
-    monkeypatch.setattr(pipeline, "import_files", read_slowly)
+    monkeypatch.setattr(importing, "import_files", read_slowly)
     page.goto(url)
     page.get_by_role("button", name="Upload a recording").click()
     page.set_input_files("[name=files]", write_tones(tmp_path / "talk.wav", 60))
@@ -136,7 +136,7 @@ def claimed(library, meeting_id):
 
 
 def test_a_result_that_is_ready_just_after_the_request_to_delete_is_not_published(library, monkeypatch):
-    meeting_id, find_interest = queued(library), pipeline.find_interest
+    meeting_id, find_interest = queued(library), stages.find_interest
     deleting = threading.Thread(target=library.delete, args=[meeting_id])
 
     def be_deleted(*arguments):
@@ -144,9 +144,9 @@ def test_a_result_that_is_ready_just_after_the_request_to_delete_is_not_publishe
         until(lambda: library.is_asked(meeting_id, "stop"))
         return find_interest(*arguments)
 
-    monkeypatch.setattr(pipeline, "find_interest", be_deleted)
+    monkeypatch.setattr(stages, "find_interest", be_deleted)
     with library.claim(meeting_id), pytest.raises(RoomboxError, match="was deleted"):
-        pipeline.process_claimed(library, meeting_id)
+        stages.process(library, meeting_id)
     deleting.join()
     assert outbox.pending(library.db) == []
 

@@ -11,7 +11,7 @@ import numpy as np
 
 from appliance.config import Config
 from appliance.library import Library
-from appliance.meeting import SAMPLE_RATE, Participant, Utterance
+from appliance.meeting import SAMPLE_RATE, Utterance
 from appliance.recording.audio import write_audio
 from appliance.recording.folder import Recording
 from appliance.store import meetings
@@ -19,6 +19,7 @@ from tools.benchmarks.api import time_requests
 from tools.benchmarks.page import chromium, time_meeting
 from tools.benchmarks.rooms import Room, running, scratch
 from tools.benchmarks.timing import ROUNDS, heading, roombox, time_command, time_each
+from tools.results import store_scored
 
 MEETINGS = 2000
 VOCABULARY = 30_000
@@ -97,10 +98,7 @@ def store(library: Library, title: str, count: int, duration_s: float, words: np
     ]
     with library.creating(title, "queued") as meeting_id, library.revising(meeting_id):
         Recording(duration_s=duration_s).save(library.folder(meeting_id))
-        meetings.replace_content(
-            library.db, meeting_id, [Participant(n, f"Seat {n + 1}") for n in range(4)], utterances
-        )
-        meetings.update(library.db, meeting_id, status="ready", backend="cpu", duration_s=duration_s)
+        store_scored(library, meeting_id, utterances, 4, duration_s)
     return meeting_id
 
 

@@ -13,9 +13,10 @@ from pathlib import Path
 
 from appliance.config import Config
 from appliance.library import Library
-from appliance.meeting import MeetingInfo, Participant, Utterance
+from appliance.meeting import MeetingInfo, Utterance
 from appliance.room import Booking
 from appliance.store import bookings, inbox, meetings
+from tools.results import store_scored
 from tools.servers import until
 from tools.servers.calendars import LOGIN, Radicale, vcalendar
 from tools.servers.mosquitto import Mosquitto
@@ -64,16 +65,13 @@ def finish_meeting(library: Library, number: int, utterances: list[Utterance]) -
     meeting = MeetingInfo(
         id=f"m{number}",
         title=booking.title,
-        status="ready",
+        status="queued",
         started_at=booking.start.isoformat(),
         duration_s=utterances[-1].end_s,
-        backend="cpu",
     )
     with library.revising(meeting.id):
         meetings.add(db, meeting)
-        meetings.replace_content(
-            db, meeting.id, [Participant(n, f"Seat {n + 1}") for n in range(4)], utterances
-        )
+        store_scored(library, meeting.id, utterances, 4)
         bookings.attach(db, meeting.id, booking, picked=True, retitle=False)
 
 

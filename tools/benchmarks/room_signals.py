@@ -30,8 +30,9 @@ from appliance.capture.packets import Packet
 from appliance.capture.takes import TakeWriter, take_path
 from appliance.config import Config
 from appliance.inference.backends import open_backend
+from appliance.meeting import Transcript
 from appliance.recording import imu
-from appliance.recording.folder import TRANSCRIPT, Recording, Seat, Transcript
+from appliance.recording.folder import TRANSCRIPT, Recording, Seat, load_transcript, save_transcript
 from appliance.recording.tracks import pose_file, save_track
 from appliance.signals.marks import find_marks
 
@@ -50,7 +51,7 @@ def write_meeting(data: Path, folder: Path, seconds: int, seats: int) -> None:
     _write_sound_and_imu(data, folder, seconds)
     _write_takes(data, folder, seconds, seats)
     utterances = [replace(each, importance=0.5) for each in random_utterances(seconds, seats)]
-    Transcript(participants=[], utterances=utterances).save(folder / TRANSCRIPT)
+    save_transcript(folder / TRANSCRIPT, Transcript(participants=[], utterances=utterances))
     sensed = [Seat(name="", audio=f"{seat % 2}.flac", imu=f"{seat % 2}.csv") for seat in range(seats)]
     Recording(duration_s=seconds, seats=sensed).save(folder)
 
@@ -106,7 +107,7 @@ def follow(folder: Path, until_s: float) -> None:
 def measure(folder: Path, stage: str) -> str:
 
     config = Config.model_validate({"interest": {"voice_and_video": True}})
-    utterances, backend = Transcript.load(folder / TRANSCRIPT).utterances, open_backend(config.inference)
+    utterances, backend = load_transcript(folder / TRANSCRIPT).utterances, open_backend(config.inference)
     began_s, used_s = time.perf_counter(), time.process_time()
     if stage == "scoring":
         rescore(utterances, folder, folder, backend, config)

@@ -10,12 +10,12 @@ from pathlib import Path
 
 import numpy as np
 
-from appliance import pipeline
 from appliance.analysis.interest.find import find_interest
 from appliance.config import Config
+from appliance.jobs import importing, stages
 from appliance.library import Library
 from appliance.recording.folder import Recording
-from appliance.store import interest
+from appliance.store import found
 
 
 def _clocks() -> np.ndarray:
@@ -25,11 +25,12 @@ def _clocks() -> np.ndarray:
 def main() -> None:
     with tempfile.TemporaryDirectory() as root:
         library, began = Library(Path(root), Config()), _clocks()
-        meeting_id = pipeline.add_files(library, list(map(Path, sys.argv[1:])))
+        meeting_id = importing.add_files(library, list(map(Path, sys.argv[1:])))
         with library.claim_stored(meeting_id):
-            pipeline.process_claimed(library, meeting_id)
+            stages.process(library, meeting_id)
         whole_s, folder = _clocks() - began, library.folder(meeting_id)
-        utterances, wordless = library.load(meeting_id).utterances, interest.wordless(library.db, meeting_id)
+        transcript = found.load(library.db, meeting_id)
+        utterances, wordless = transcript.utterances, transcript.wordless
         print(f"{len(utterances)} utterances, processed in {whole_s[0]:.1f} s, {whole_s[1]:.1f} s of CPU")
         for allowed in (False, True):
             config = Config.model_validate({"interest": {"voice_and_video": allowed}})

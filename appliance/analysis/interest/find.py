@@ -1,4 +1,4 @@
-"""The pipeline's step: a meeting's levels of interest and its hot spots."""
+"""A meeting's levels of interest and its hot spots."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace

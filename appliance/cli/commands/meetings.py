@@ -1,15 +1,18 @@
 """Commands that process, list, export and delete meetings."""
 
-from contextlib import closing
+from contextlib import ExitStack, closing
 from dataclasses import asdict
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from appliance.cli.context import JsonFlag, MeetingId, print_json, printable, progress_bar
 from appliance.errors import RoomboxError
 from appliance.meeting import clock
+
+if TYPE_CHECKING:
+    from appliance.library import Library
 
 app = typer.Typer()
 
@@ -24,36 +27,40 @@ def process(
     as_json: JsonFlag = False,
 ) -> None:
     """Transcribe, score and store the files of one meeting."""
-    from appliance import pipeline
-    from appliance.cli.report import mark_heads, report
-    from appliance.cli.stopping import until_stopped
+    from appliance.jobs.importing import imported
 
     library = context.obj.library
-    with library.creating(title or paths[0].stem, "queued") as meeting_id, until_stopped(library, meeting_id):
+    with ExitStack() as claim:
         with progress_bar() as progress:
-            pipeline.import_claimed(library, meeting_id, paths, progress)
-            pipeline.process_claimed(library, meeting_id, progress)
-        report(library, meeting_id, as_json=as_json)
-        mark_heads(library, meeting_id)
+            meeting_id = claim.enter_context(imported(library, paths, title, progress))
+        _process(library, meeting_id, as_json)
 
 
 @app.command()
 def reprocess(context: typer.Context, meeting_id: MeetingId, as_json: JsonFlag = False) -> None:
     """Process a stored meeting again, with today's settings."""
-    from appliance.cli.report import mark_heads, report
-    from appliance.cli.stopping import until_stopped
-    from appliance.recording.folder import CHECKPOINT
-    from appliance.service import check_calendar
     from appliance.store import search
-    from appliance.tasks import process_recording
 
     library = context.obj.library
     search.repair(library.db)
-    with library.claim_stored(meeting_id), until_stopped(library, meeting_id):
-        (library.folder(meeting_id) / CHECKPOINT).unlink(missing_ok=True)
+    with library.claim_stored(meeting_id):
+        library.queue_again(meeting_id)
+        _process(library, meeting_id, as_json)
+
+
+def _process(library: "Library", meeting_id: str, as_json: bool) -> None:
+    from appliance.cli.report import mark_heads, report
+    from appliance.cli.stopping import until_stopped
+    from appliance.jobs import stages
+    from appliance.store import meetings
+
+    with until_stopped(library, meeting_id):
         with progress_bar() as progress:
-            process_recording(library, meeting_id, progress)
-        check_calendar(library)
+            stages.process(library, meeting_id, progress)
+        if meetings.info(library.db, meeting_id).hold:
+            from appliance.service import check_calendar
+
+            check_calendar(library)
         report(library, meeting_id, as_json=as_json)
         mark_heads(library, meeting_id)
 
@@ -85,7 +92,7 @@ def export(
     if format not in FORMATS:
         raise RoomboxError(f"unknown format {format!r}; choose from {', '.join(FORMATS)}")
     with context.obj.reading() as library:
-        meeting = library.load(meeting_id)
+        meeting = library.load(meeting_id, words=format == "json")
         library.log_access(f"export {format}", meeting_id)
         link = library.config.web.meeting_url(meeting_id)
         typer.echo(FORMATS[format].render(meeting, link).encode(), nl=False)

@@ -40,12 +40,14 @@ def record(
 
     from appliance.cli.held import print_held
     from appliance.cli.report import deliver, report
-    from appliance.tasks import compact_and_mark, process_recording, recover_recordings
+    from appliance.tasks import compact_and_mark, recover_recordings
 
     with library.claim_stored(meeting_id, wait=True):
-        if library.load(meeting_id).status != "ready":  # The follower has failed.
+        if not meetings.info(library.db, meeting_id).scored:  # The follower has failed.
+            from appliance.jobs import stages
+
             with progress_bar() as progress:
-                process_recording(library, meeting_id, progress)
+                stages.process(library, meeting_id, progress)
         report(library, meeting_id, as_json=as_json)
         compact_and_mark(library.folder(meeting_id), library.config)
     if recover_recordings(library):
@@ -144,9 +146,9 @@ def doctor(
 @app.command()
 def prepare(context: typer.Context) -> None:
     """Fetch the models and build the engines now, so that the first meeting needn't."""
-    from appliance import pipeline
+    from appliance.jobs import stages
 
-    print(f"The models are ready, on {pipeline.prepare(context.obj.config)}.")
+    print(f"The models are ready, on {stages.prepare(context.obj.config)}.")
 
 
 @app.command()

@@ -5,11 +5,11 @@ from itertools import groupby
 from flask import Blueprint
 from flask.typing import ResponseReturnValue
 from pydantic import Field, model_validator
-from werkzeug.exceptions import BadRequest, Conflict, NotFound
+from werkzeug.exceptions import BadRequest
 
-from appliance.errors import MeetingBusyError
+from appliance.errors import MeetingBusyError, NoSuchUtteranceError, StaleError
+from appliance.jobs.editing import erase_words
 from appliance.meeting import Meeting, Span, Utterance
-from appliance.store import edits
 from appliance.store.database import scrub
 from appliance.transcript.erasure import covering, touched, without
 from appliance.transcript.words import timed_words
@@ -38,7 +38,7 @@ class Erasure(Body):
 
 @routes.post("/preview")
 def preview(meeting_id: str) -> ResponseReturnValue:
-    meeting = site.library.load(meeting_id)
+    meeting = site.library.load(meeting_id, words=True)
     silence = _silence(meeting, body(Erasure))
     losing = [each for each in meeting.utterances if without(each, silence) is not each]
     lines = [
@@ -62,8 +62,7 @@ def erase(meeting_id: str) -> ResponseReturnValue:
         silence = _silence(meeting, asked)
         # The files go first: after a crash the page still shows the text, and so that the job isn't done.
         erase_stretch(library.folder(meeting_id), silence.start_s, silence.end_s)
-        with library.revising(meeting_id):
-            removed = edits.erase(library.db, meeting_id, silence.start_s, silence.end_s)
+        removed = erase_words(library, meeting_id, silence)
         audit(f"erase {silence.start_s:.1f} to {silence.end_s:.1f} s", meeting_id)
         scrub(library.db)
     return {"utterances_removed": removed}
@@ -72,11 +71,11 @@ def erase(meeting_id: str) -> ResponseReturnValue:
 def _silence(meeting: Meeting, asked: Erasure) -> Span:
     """The time that is erased: what was asked for, and all of each utterance that it touches."""
     if asked.revision not in (None, meeting.revision):
-        raise Conflict("the meeting has changed meanwhile; look again at what would be erased")
+        raise StaleError("the meeting has changed meanwhile; look again at what would be erased")
     if asked.start_s is None or asked.end_s is None:
         if chosen := [each for each in meeting.utterances if each.id == asked.utterance]:
             return covering(chosen)
-        raise NotFound("this meeting has no such utterance")
+        raise NoSuchUtteranceError
     if asked.start_s >= meeting.duration_s:
         raise BadRequest("the stretch starts after the meeting's end")
     span = Span(asked.start_s, min(asked.end_s, meeting.duration_s + 0.001))  # The stored length is rounded.

@@ -29,7 +29,7 @@ routes = Blueprint("meeting_page", __name__)
 def show(meeting_id: str) -> str:
     meeting = site.library.load(meeting_id)
     audit("view", meeting_id)
-    if meeting.backend is None:
+    if not meeting.scored:
         return render_template("waiting.html", meeting=meeting)
     media, diary = playable(meeting_id), site.diary if visitor().admin else None
     folder = site.library.folder(meeting_id)

@@ -19,7 +19,7 @@ def stop(meeting_id: str) -> ResponseReturnValue:
     meeting, folder = meetings.info(library.db, meeting_id), library.folder(meeting_id)
     if meeting.status not in ("queued", "processing"):
         raise Conflict("this meeting is neither being processed nor waiting for it")
-    if meeting.backend is None and not ((folder / MANIFEST).exists() or has_journal(folder)):
+    if not meeting.scored and not ((folder / MANIFEST).exists() or has_journal(folder)):
         raise Conflict("this meeting's files are still being read; delete it to cancel that")
     library.stop_processing(meeting_id)
     audit("stop processing", meeting_id)

@@ -1,6 +1,3 @@
--- JSON: [[text, start_s, end_s, language, confidence], ...]
-ALTER TABLE utterances ADD COLUMN words TEXT NOT NULL DEFAULT '[]';
-
 -- Why the minutes are not published yet. NULL when nothing is in doubt.
 ALTER TABLE meetings ADD COLUMN hold TEXT;
 

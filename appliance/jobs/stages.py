@@ -1,0 +1,129 @@
+"""The main job: the stages that take a meeting from its recording to its stored result.
+
+Commands, uploads, the queue and live meetings all call `process`.
+"""
+
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager
+from dataclasses import dataclass
+
+from appliance.analysis.importance import ImportanceModel
+from appliance.analysis.interest.find import Found, find_interest
+from appliance.analysis.notices import recording_notices
+from appliance.analysis.room_model import MODELS
+from appliance.analysis.room_scoring import rescore
+from appliance.capture.finish import finish_recording
+from appliance.child import explain
+from appliance.config import Config
+from appliance.damage import named_damage
+from appliance.errors import StoppedError
+from appliance.inference.backends import open_backend
+from appliance.jobs.result import store_result
+from appliance.jobs.run import Run
+from appliance.jobs.transcription import microphone_seats, transcribe, transcribe_live
+from appliance.library import Library
+from appliance.meeting import Progress, Transcript, Utterance, no_progress
+from appliance.recording.folder import CHECKPOINT, Recording
+from appliance.store import edits, found, interest, meetings, status
+from appliance.transcript.edits import Edits
+from appliance.transcript.overlay import edited
+from appliance.transcript.voices import remember_voices, renumber
+
+Live = AbstractContextManager[Callable[[], bool]]
+"""Lasts while a meeting is followed, and gives the function that says whether it is still being recorded."""
+
+
+@dataclass(frozen=True)
+class Scores:
+    utterances: list[Utterance]
+    interest: Found
+    inputs: list[str]
+    backend: str
+
+
+def process(
+    library: Library,
+    meeting_id: str,
+    progress: Progress = no_progress,
+    *,
+    will_retry: bool = False,
+    live: Live | None = None,
+) -> None:
+    """Run the stages on a meeting that the caller has claimed. Until they all succeed, its last result stays."""
+    run = Run(library, meeting_id, progress)
+    if live:  # The first two stages keep up with the recorder, and below find their work done.
+        with live as is_recording:
+            transcribe_live(run, is_recording)
+    with _with_status(run, will_retry):
+        recording = _finish_recording(run)
+        transcript = transcribe(run, recording)
+        scores = _score(run, recording, edited(*_with_edits(run, recording, transcript)))
+        _store(run, recording, transcript, scores)
+    progress("Scoring", 1)
+
+
+def prepare(config: Config) -> str:
+    """Download the models and build the engines, so that no meeting waits for them. Names the back end."""
+    from appliance.speech.transcribe import prepare_speech
+
+    backend = open_backend(config.inference)
+    prepare_speech(config.speech, backend)
+    if any(seat.camera for seat in config.seats):
+        from appliance.signals import faces
+
+        faces.prepare(config)
+    return ImportanceModel(backend).backend
+
+
+def _finish_recording(run: Run) -> Recording:
+    finish_recording(run.folder, run.report)
+    return Recording.load(run.folder)
+
+
+def _with_edits(run: Run, recording: Recording, transcript: Transcript) -> tuple[Transcript, Edits]:
+    """People's edits, and the transcript with each person at the seat by which those edits know them."""
+    db = run.library.db
+    made = edits.load(db, run.meeting_id)
+    if made == Edits():
+        return transcript, made
+    made = remember_voices(made, found.load(db, run.meeting_id))
+    return renumber(transcript, made, microphone_seats(run, recording)), made
+
+
+def _score(run: Run, recording: Recording, transcript: Transcript) -> Scores:
+    run.report("Scoring", 0)
+    model, models = ImportanceModel(run.backend), run.library.root / MODELS
+    scored, signals = rescore(model.score(transcript.utterances), run.folder, models, run.backend, run.config)
+    lively = find_interest(
+        transcript.utterances, transcript.wordless, recording, run.folder, models, run.config
+    )
+    return Scores(scored, lively, [*lively.inputs, *signals], model.backend)
+
+
+def _store(run: Run, recording: Recording, transcript: Transcript, scores: Scores) -> None:
+    db, meeting_id = run.library.db, run.meeting_id
+    with run.library.revising(meeting_id):
+        run.library.raise_if_stopped(meeting_id)
+        transcript, made = _with_edits(run, recording, transcript)  # Someone may have edited during the run.
+        found.save(db, meeting_id, transcript)
+        edits.save(db, meeting_id, made)
+        store_result(db, meeting_id, transcript, made, scores.utterances)
+        interest.replace(db, meeting_id, scores.interest.interest, scores.interest.hot_spots, scores.inputs)
+        meetings.set_notices(db, meeting_id, recording_notices(recording))
+        status.run_succeeded(db, meeting_id, scores.backend, round(recording.duration_s, 3))
+    (run.folder / CHECKPOINT).unlink(missing_ok=True)
+
+
+@contextmanager
+def _with_status(run: Run, will_retry: bool) -> Iterator[None]:
+    db = run.library.db
+    status.run_started(db, run.meeting_id)
+    try:
+        yield
+    except BaseException as error:
+        failure = named_damage(run.folder, error)
+        if isinstance(error, Exception) and not isinstance(error, StoppedError):
+            status.run_ended(db, run.meeting_id, explain(failure), again=will_retry)
+        else:  # An interruption is no failure: a meeting that has no result yet waits for the next run.
+            status.run_ended(db, run.meeting_id, None, again=not meetings.info(db, run.meeting_id).scored)
+        raise failure from error.__cause__

@@ -1,0 +1,55 @@
+"""The transcript as the latest run found it, before people's edits. Only here are words stored with their times."""
+
+import json
+
+from sqlite_utils import Database
+
+from appliance.meeting import Participant, Transcript, Utterance, Word
+from appliance.store.database import transaction
+
+
+def load(db: Database, meeting_id: str) -> Transcript:
+    def rows(columns: str, table: str, order: str) -> list[tuple]:
+        query = f"SELECT {columns} FROM {table} WHERE meeting_id = ? ORDER BY {order}"
+        return db.execute(query, [meeting_id]).fetchall()
+
+    with db.atomic():
+        people = rows("seat, name", "found_people", "seat")
+        spoken = rows("seat, start_s, end_s, text, words", "found_utterances", "start_s, rowid")
+        wordless = rows("seat, start_s, end_s", "wordless", "start_s")
+    return Transcript(
+        participants=[Participant(*row) for row in people],
+        utterances=[
+            Utterance(seat=seat, start_s=start_s, end_s=end_s, text=text, words=_unpack(words))
+            for seat, start_s, end_s, text, words in spoken
+        ],
+        wordless=[
+            Utterance(seat=seat, start_s=start_s, end_s=end_s, text="") for seat, start_s, end_s in wordless
+        ],
+    )
+
+
+def save(db: Database, meeting_id: str, found: Transcript) -> None:
+    tables: dict[str, list[tuple]] = {
+        "found_people": [(person.seat, person.name) for person in found.participants],
+        "found_utterances": [
+            (each.seat, each.start_s, each.end_s, each.text, _pack(each.words)) for each in found.utterances
+        ],
+        "wordless": [(each.seat, each.start_s, each.end_s) for each in found.wordless],
+    }
+    with transaction(db):
+        for table, rows in tables.items():
+            db.execute(f"DELETE FROM {table} WHERE meeting_id = ?", [meeting_id])
+            if rows:
+                insert = f"INSERT INTO {table} VALUES (?{', ?' * len(rows[0])})"
+                db.conn.executemany(insert, [(meeting_id, *row) for row in rows])
+
+
+def _pack(words: tuple[Word, ...]) -> str:
+    return json.dumps(
+        [list(vars(word).values()) for word in words], ensure_ascii=False, separators=(",", ":")
+    )
+
+
+def _unpack(words: str) -> tuple[Word, ...]:
+    return tuple(Word(*word) for word in json.loads(words))
