@@ -2,22 +2,17 @@
 
 import logging
 import os
-import secrets
 import signal
 import socket
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
-from functools import partial
-from typing import Any
 
-from appliance.capture.imu import Subscribe
-from appliance.config import Config
-from appliance.control import accepting_commands, sole_recorder
-from appliance.errors import RoomboxError
-from appliance.follower import Follower
-from appliance.library import Library
-from appliance.recorder import Recorder
+from appliance.capture.control import accepting_commands
+from appliance.capture.recorder import Recorder
+from appliance.integrations.imu import imu_subscriber
+from appliance.jobs.follower import Follower
+from appliance.store.library import Library, sole_recorder
 
 log = logging.getLogger(__name__)
 
@@ -27,8 +22,8 @@ HUNG_S = 60.0
 
 def run(library: Library) -> None:
     """Until SIGTERM or Ctrl-C, which end a recording in good order."""
+    from appliance.jobs.worker import Worker
     from appliance.web.server import WebServer
-    from appliance.worker import Worker
 
     with ExitStack() as stack:
         stopping = stack.enter_context(stop_signals())
@@ -118,41 +113,3 @@ def notify(state: str) -> None:
     if address := os.environ.get("NOTIFY_SOCKET"):
         with socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM) as link:
             link.sendto(state.encode(), "\0" + address[1:] if address.startswith("@") else address)
-
-
-def imu_subscriber(config: Config) -> Subscribe | None:
-    return partial(_imu_messages, config) if config.mqtt else None
-
-
-@contextmanager
-def _imu_messages(
-    config: Config, name: str, arrived: Callable[[bytes | RoomboxError], None]
-) -> Iterator[None]:
-    from appliance.integrations.mqtt import address, make_client
-
-    assert config.mqtt is not None
-    topic = f"roombox/{config.room.id}/imu/{name}"
-
-    def connected(_client: Any, _data: Any, _flags: Any, answer: Any, _properties: Any) -> None:
-        if answer.is_failure:
-            arrived(RoomboxError(f"the broker refused the login: {answer}"))
-        else:
-            client.subscribe(topic)
-
-    def received(_client: Any, _data: Any, message: Any) -> None:
-        if not message.retain:  # A retained batch is from some earlier time.
-            arrived(message.payload)
-
-    client = make_client(config.mqtt, f"roombox-{config.room.id}-imu-{secrets.token_hex(4)}")
-    client.on_connect = connected
-    client.on_message = received
-    try:
-        client.connect(*address(config.mqtt))
-    except OSError as error:
-        raise RoomboxError(f"the broker can't be reached: {error.strerror or error}") from None
-    client.loop_start()
-    try:
-        yield
-    finally:
-        client.disconnect()
-        client.loop_stop()

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from appliance.config import Config
-from appliance.library import Library
+from appliance.store.library import Library
 
 ROOT = Path(__file__).parents[1]
 

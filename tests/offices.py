@@ -9,9 +9,9 @@ import niquests
 from appliance.config import Config
 from appliance.integrations.bridge.service import Bridge
 from appliance.integrations.link import MqttLink
-from appliance.library import Library
 from appliance.room import Attendee, Booking
 from appliance.store import bookings, meetings
+from appliance.store.library import Library
 from appliance.web.server import WebServer
 from tests.brokers import Broker, until
 from tests.conftest import ROOT

@@ -1,6 +1,7 @@
 """Rules about the project as a whole."""
 
 import ast
+import graphlib
 import re
 import sys
 from pathlib import Path
@@ -25,17 +26,21 @@ SOURCE = "\n".join(
     for part in ("appliance", "tools")
     for path in (ROOT / part).rglob("*.py")
 )
-# A part may import only the parts of earlier layers. Modules that aren't named are plain data or wiring.
+# A part may import only the parts of earlier layers. Only the commands and the service wire parts together.
 LAYERS = [
-    {"config", "transcript"},
+    {"__init__", "errors", "meeting", "room"},
+    {"system", "transcript"},
+    {"config"},
     {"recording", "inference"},
-    {"capture"},
     {"speech", "signals"},
     {"analysis"},
-    {"store"},
-    {"library", "exports"},
-    {"training", "web", "integrations", "backup", "retention", "wipe"},
-    {"service", "cli"},
+    {"store", "exports"},
+    {"capture", "training"},
+    {"jobs"},
+    {"web", "integrations"},
+    {"doctor", "service"},
+    {"cli"},
+    {"__main__"},
 ]
 
 
@@ -47,17 +52,33 @@ def imports(path):
             yield from (f"{node.module}.{alias.name}" for alias in node.names)
 
 
+def modules():
+    """Each module's name, with what it imports anywhere in its code."""
+    for path in (ROOT / "appliance").rglob("*.py"):
+        yield ".".join(path.relative_to(ROOT).with_suffix("").parts), set(imports(path))
+
+
 def test_imports_point_one_way_and_only_training_imports_torch():
     rank = {part: number for number, layer in enumerate(LAYERS) for part in layer}
     wrong = []
-    for path in (ROOT / "appliance").rglob("*.py"):
-        part = path.relative_to(ROOT / "appliance").parts[0].removesuffix(".py")
-        for name in imports(path):
+    for module, names in modules():
+        part = module.split(".")[1]
+        assert part in rank, f"{module} is in no layer"
+        for name in names:
             package, other, *_ = *name.split("."), None
-            upward = package == "appliance" and other != part and rank.get(other, -1) >= rank.get(part, 99)
-            if (upward and part != "cli") or (package == "torch" and part != "training"):
-                wrong.append(f"{path.relative_to(ROOT)} imports {name}")
+            upward = package == "appliance" and other != part and rank[other] >= rank[part]
+            if upward or package in ("tools", "tests") or (package == "torch" and part != "training"):
+                wrong.append(f"{module} imports {name}")
     assert wrong == []
+
+
+def test_no_modules_import_each_other_in_a_circle():
+    imported = {module.removesuffix(".__init__"): names for module, names in modules()}
+    graph = {
+        module: {name if name in imported else name.rpartition(".")[0] for name in names} & imported.keys()
+        for module, names in imported.items()
+    }
+    assert set(graphlib.TopologicalSorter(graph).static_order()) == imported.keys()
 
 
 def test_every_command_and_option_is_in_the_manual():

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from appliance.control import accepting_commands
+from appliance.capture.control import accepting_commands
 from appliance.room import SensorHealth
 from tests.integrations.rooms import StandInRoom
 

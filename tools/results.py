@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from appliance.jobs.result import store_result
-from appliance.library import Library
 from appliance.meeting import Participant, Transcript, Utterance
 from appliance.store import edits, found, meetings, status
+from appliance.store.library import Library
 
 
 def store_scored(

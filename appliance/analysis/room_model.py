@@ -17,8 +17,8 @@ from typing import Literal
 from pydantic import BaseModel, ValidationError
 
 from appliance.errors import InputError, RoomboxError
-from appliance.files import sync
-from appliance.folders import locked
+from appliance.system.files import sync
+from appliance.system.locks import locked
 
 MODELS = "models"
 """In the data folder."""

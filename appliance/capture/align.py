@@ -6,10 +6,10 @@ from pathlib import Path
 
 import numpy as np
 
-from appliance.capture.journal import Journal, Track
 from appliance.capture.reading import Timed, timed_packets
 from appliance.meeting import SAMPLE_RATE
 from appliance.recording.audio import side_by_side
+from appliance.recording.journal import Journal, Track
 
 # A device that is further from the clock than this has dropped samples. Closer, it is drifting.
 STEP = round(0.015 * SAMPLE_RATE)

@@ -10,8 +10,8 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from appliance.child import TICK_S, in_child
 from appliance.errors import RoomboxError
+from appliance.system.child import TICK_S, in_child
 
 CARDS = Path("/sys/class/sound")
 PATIENCE_S = 15

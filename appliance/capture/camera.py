@@ -9,9 +9,9 @@ from urllib.parse import quote, urlsplit
 import av
 from av.container import InputContainer
 
-from appliance.capture.packets import Packet
 from appliance.config.capture import Camera
 from appliance.errors import RoomboxError
+from appliance.recording.packets import Packet
 
 COPIED_CODECS = ("h264", "hevc", "mjpeg", "mpeg4", "vp8", "vp9", "av1")
 # These carry no times, and FFmpeg would make them up at 25 frames a second.

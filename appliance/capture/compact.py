@@ -9,14 +9,14 @@ import av
 import soundfile
 
 from appliance.capture import gaps
-from appliance.capture.footage import MILLISECOND, described, video_packets
-from appliance.capture.journal import RAW, Journal, Track, has_journal
-from appliance.capture.takes import read_take, take_paths
-from appliance.child import explain
 from appliance.errors import RoomboxError
 from appliance.meeting import SAMPLE_RATE
 from appliance.recording.folder import MIX, Recording, Video
+from appliance.recording.footage import MILLISECOND, described, video_packets
+from appliance.recording.journal import RAW, Journal, Track, has_journal
+from appliance.recording.takes import read_take, take_paths
 from appliance.recording.video import make_playable
+from appliance.system.child import explain
 
 # A video may be this much shorter than its take: a camera's first or last frames can be undecodable.
 TOLERANCE_S = 2.0

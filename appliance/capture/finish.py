@@ -9,14 +9,14 @@ import numpy as np
 
 from appliance.capture import gaps, imu
 from appliance.capture.align import aligned_audio
-from appliance.capture.journal import RAW, Journal, Track, has_journal
 from appliance.capture.reading import Timed, timed_packets
 from appliance.capture.sensors import STALL_S, nonzero_channels
-from appliance.capture.takes import take_paths
-from appliance.files import replacing
 from appliance.meeting import SAMPLE_RATE, Progress, no_progress
 from appliance.recording.audio import seat_file, writing_audio
 from appliance.recording.folder import MANIFEST, Gap, Recording, Seat
+from appliance.recording.journal import RAW, Journal, Track, has_journal
+from appliance.recording.takes import take_paths
+from appliance.system.files import replacing
 
 
 def captured_nothing(folder: Path) -> bool:

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable, Iterator
 
-from appliance.capture.journal import Journal, Track
 from appliance.recording.folder import NO_DATA, ONLY_ZEROS, Gap, Kind
+from appliance.recording.journal import Journal, Track
 
 Span = tuple[float, float]
 

@@ -10,9 +10,9 @@ from queue import Empty, Full, Queue
 
 import numpy as np
 
-from appliance.capture.packets import JUMP_S, Packet
-from appliance.child import TICK_S
 from appliance.errors import RoomboxError
+from appliance.recording.packets import JUMP_S, Packet
+from appliance.system.child import TICK_S
 
 COLUMNS = ("time_s", "gx", "gy", "gz", "ax", "ay", "az")
 BATCH_S = 0.2

@@ -14,9 +14,9 @@ import pyaudio
 import soxr
 
 from appliance.capture import alsa
-from appliance.capture.packets import Packet
 from appliance.errors import RoomboxError
 from appliance.meeting import SAMPLE_RATE
+from appliance.recording.packets import Packet
 
 BUFFER_S = 0.1
 BY_PATH = Path("/dev/snd/by-path")

@@ -6,10 +6,10 @@ from functools import partial
 from itertools import count, islice
 from pathlib import Path
 
-from appliance.capture.journal import RAW, Journal, Track
-from appliance.capture.packets import Packet, on_clock
-from appliance.capture.takes import SYNC_S, read_take, take_path
 from appliance.errors import RoomboxError
+from appliance.recording.journal import RAW, Journal, Track
+from appliance.recording.packets import Packet, on_clock
+from appliance.recording.takes import SYNC_S, read_take, take_path
 
 # While recording, a sensor with nothing stored for a moment this long ago is taken to have missed it.
 LIVE_LAG_S = 15.0

@@ -6,9 +6,9 @@ from collections.abc import Generator
 from pathlib import Path
 from typing import Any
 
-from appliance.capture.packets import Item, Packet
-from appliance.child import TICK_S, explain
 from appliance.errors import RoomboxError
+from appliance.recording.packets import Item, Packet
+from appliance.system.child import TICK_S, explain
 
 NOT_CONNECTED = "not connected"
 ENDED = "its stream has ended"

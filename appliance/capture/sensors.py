@@ -15,14 +15,14 @@ import numpy as np
 
 from appliance.capture import imu
 from appliance.capture.alsa import AlsaNames
-from appliance.capture.journal import Track
-from appliance.capture.packets import Packet, Source
 from appliance.capture.rejoin import NOT_CONNECTED, absent, keep_reading
 from appliance.capture.tape import Tape, TrackWriter
-from appliance.child import explain, in_child
 from appliance.config.capture import MQTT_IMU, CaptureTables, Imu
 from appliance.errors import RoomboxError
+from appliance.recording.journal import Track
+from appliance.recording.packets import Packet, Source
 from appliance.room import SensorHealth
+from appliance.system.child import explain, in_child
 
 # A sensor that has sent nothing, or only zeros, for this long has a problem.
 STALL_S = 3.0

@@ -5,10 +5,10 @@ import time
 from collections import deque
 from pathlib import Path
 
-from appliance.capture.journal import RAW, Journal, Pause
-from appliance.capture.packets import Packet, delay_s
-from appliance.capture.takes import TakeWriter, take_path
-from appliance.files import sync
+from appliance.recording.journal import RAW, Journal, Pause
+from appliance.recording.packets import Packet, delay_s
+from appliance.recording.takes import TakeWriter, take_path
+from appliance.system.files import sync
 
 # Compacting a take needs room for two copies of it, so none is allowed to grow much past this.
 MAX_TAKE_BYTES = 1_000_000_000

@@ -15,7 +15,7 @@ import typer
 from appliance.cli import commands
 from appliance.cli.context import Options
 from appliance.errors import RoomboxError
-from appliance.store import faults
+from appliance.system import faults
 
 app = typer.Typer(
     no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None

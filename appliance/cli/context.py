@@ -17,7 +17,7 @@ from appliance.meeting import Progress
 
 if TYPE_CHECKING:
     from appliance.config import Config
-    from appliance.library import Library
+    from appliance.store.library import Library
 
 JsonFlag = Annotated[bool, typer.Option("--json", help="Print only JSON to standard output.")]
 MeetingId = Annotated[str, typer.Argument(metavar="ID", help="A meeting's id, as `list` shows it.")]
@@ -38,14 +38,14 @@ class Options:
 
     @cached_property
     def library(self) -> Library:
-        from appliance.library import Library
+        from appliance.store.library import Library
 
         return Library(self.data_path, self.config)
 
     @contextmanager
     def reading(self) -> Iterator[Library]:
         """The library, for a command that changes nothing in it."""
-        from appliance.reading import ReadOnlyLibrary
+        from appliance.store.reading import ReadOnlyLibrary
 
         with closing(ReadOnlyLibrary(self.data_path, self.config)) as library:
             library.finish_deletions()

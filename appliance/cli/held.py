@@ -1,9 +1,9 @@
 """How commands tell of held minutes."""
 
 from appliance.cli.context import printable
-from appliance.library import Library
 from appliance.meeting import MeetingInfo
 from appliance.store import holds
+from appliance.store.library import Library
 
 
 def waiting(library: Library) -> list[MeetingInfo]:

@@ -2,8 +2,8 @@
 
 from appliance.cli.context import printable, progress_bar
 from appliance.exports import to_json
-from appliance.library import Library
 from appliance.meeting import clock
+from appliance.store.library import Library
 
 
 def deliver(library: Library) -> None:
@@ -34,7 +34,7 @@ def report(library: Library, meeting_id: str, *, as_json: bool) -> None:
 
 def mark_heads(library: Library, meeting_id: str) -> None:
     """Find a claimed meeting's nods and attention. It comes after the report, as no summary waits for video."""
-    from appliance.damage import naming_damage
+    from appliance.jobs.damage import naming_damage
     from appliance.signals.marks import find_marks
 
     with naming_damage(library.folder(meeting_id)), progress_bar() as progress:

@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from appliance.errors import StoppedError
-from appliance.layout import STOP
-from appliance.library import ASK_S, Library
+from appliance.store.layout import STOP
+from appliance.store.library import ASK_S, Library
 
 
 @contextmanager

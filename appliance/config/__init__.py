@@ -20,7 +20,7 @@ from appliance.config.processing import (
 from appliance.config.table import Name, Table
 from appliance.config.web import WebSettings
 from appliance.errors import InputError
-from appliance.text import read_text
+from appliance.system.text import read_text
 
 if sys.version_info >= (3, 11):
     import tomllib

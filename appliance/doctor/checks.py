@@ -11,16 +11,16 @@ from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
 
-from appliance.child import explain
+from appliance.capture.recorder import WARN_FLOORS
 from appliance.config import Config
 from appliance.doctor.finding import Finding
 from appliance.doctor.trial import try_sensors
 from appliance.errors import RoomboxError
 from appliance.integrations.checks import check_broker, check_calendar
-from appliance.library import Library
-from appliance.recorder import WARN_FLOORS
-from appliance.retention import EARLIEST_REAL_TIME
 from appliance.store.database import DATABASE
+from appliance.store.library import Library
+from appliance.store.retention import EARLIEST_REAL_TIME
+from appliance.system.child import explain
 
 JETSON = Path("/etc/nv_tegra_release")
 TIME_ERROR = 5  # What adjtimex(2) returns while no time service steers the clock.

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from itertools import zip_longest
 from pathlib import Path
 
-from appliance.capture.journal import Kind
-from appliance.child import in_child
 from appliance.errors import RoomboxError
 from appliance.meeting import MAX_SEATS
+from appliance.recording.journal import Kind
+from appliance.system.child import in_child
 
 # ALSA's own plug-ins and aliases, which lead to whichever card came first.
 _GENERIC = {"default", "sysdefault", "pulse", "pipewire", "jack", "oss", "lavrate", "samplerate", "speexrate"}

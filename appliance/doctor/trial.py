@@ -10,13 +10,13 @@ from rich.progress_bar import ProgressBar
 from rich.table import Table
 from rich.text import Text
 
-from appliance import control
+from appliance.capture import control
 from appliance.capture.sensors import METER_RANGE_DB, ONLY_ZEROS, Sensor, close_all, devices
 from appliance.doctor.finding import Finding
 from appliance.errors import RoomboxError
-from appliance.library import Library
+from appliance.integrations.imu import imu_subscriber
 from appliance.room import SensorHealth
-from appliance.service import imu_subscriber
+from appliance.store.library import Library
 
 # How much longer it waits for a sensor that has neither delivered nor failed.
 PATIENCE_S = 10

@@ -5,7 +5,7 @@ from collections import Counter
 from pympi.Elan import Eaf, to_string
 
 from appliance.meeting import Meeting, Utterance
-from appliance.text import one_line
+from appliance.system.text import one_line
 
 # No person's tier has an "@" in its name, and importers don't take "notes" for speech.
 NOTICES_TIER = "notes@Roombox"

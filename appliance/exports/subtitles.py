@@ -5,7 +5,7 @@ import re
 
 from appliance.meeting import Meeting
 from appliance.recording.cues import NOTICE_LABEL, Cue
-from appliance.text import one_line
+from appliance.system.text import one_line
 
 # How long a player shows each notice of a SubRip file.
 NOTICE_S = 6

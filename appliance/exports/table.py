@@ -4,7 +4,7 @@ import csv
 import io
 
 from appliance.meeting import Meeting
-from appliance.text import one_line
+from appliance.system.text import one_line
 
 COLUMNS = ["id", "start_s", "end_s", "seat", "speaker", "text", "importance", "in_summary", "marked", "kind"]
 _FORMULA_STARTS = tuple("=+-@＝＋－＠")

@@ -7,9 +7,9 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-from appliance.files import replacing
 from appliance.inference.engine import Precision
 from appliance.inference.hub import HubModel, ModelFiles, cache_folder
+from appliance.system.files import replacing
 
 log = logging.getLogger(__name__)
 _SHARED_CODE = Path(__file__).with_name("graph.py")

@@ -8,8 +8,8 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any, TypeVar
 
-from appliance.files import replacing
 from appliance.inference.engine import BackendError, Shapes
+from appliance.system.files import replacing
 
 log = logging.getLogger(__name__)
 Loaded = TypeVar("Loaded")

@@ -10,8 +10,8 @@ from appliance.analysis.minutes import make_minutes
 from appliance.errors import RoomboxError
 from appliance.integrations.messages import RESEND_WINDOW_S, Event, Resend, Summary
 from appliance.integrations.mqtt import Connection, ConnectionLostError, LoginRefusedError, RefusedError
-from appliance.library import Library
 from appliance.store import bookings, outbox
+from appliance.store.library import Library
 from appliance.store.outbox import Entry
 
 log = logging.getLogger(__name__)

@@ -14,9 +14,9 @@ from appliance.errors import RoomboxError
 from appliance.integrations.background import Background
 from appliance.integrations.calendar import matching, review
 from appliance.integrations.calendar.schedule import Schedule
-from appliance.library import Library
 from appliance.room import Booking, Room
 from appliance.store import bookings, holds, meetings
+from appliance.store.library import Library
 
 log = logging.getLogger(__name__)
 

@@ -31,9 +31,9 @@ from appliance.integrations.messages import (
     topic,
 )
 from appliance.integrations.mqtt import BrokerError, Connection, RefusedError
-from appliance.library import Library
 from appliance.room import Room, RoomStatus
 from appliance.store import jobs, outbox, reports
+from appliance.store.library import Library
 
 log = logging.getLogger(__name__)
 

@@ -8,9 +8,9 @@ from functools import cached_property
 
 from appliance.errors import NoSuchUtteranceError, RoomboxError, StaleError
 from appliance.jobs.result import store_result
-from appliance.library import Library
 from appliance.meeting import MAX_PEOPLE, Span, Transcript, default_title
 from appliance.store import edits, found, interest, meetings, search
+from appliance.store.library import Library
 from appliance.transcript import erasure
 from appliance.transcript.edits import Line, LineEdit, Undo
 from appliance.transcript.overlay import lay_over, shown

@@ -4,10 +4,10 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
-from appliance.library import Library
 from appliance.meeting import Progress, no_progress
 from appliance.recording.importer import import_files
 from appliance.store import bookings, meetings
+from appliance.store.library import Library
 
 
 def add_files(

@@ -4,9 +4,9 @@ import time
 from functools import cached_property
 
 from appliance.inference.backends import Backend, open_backend
-from appliance.library import Library
 from appliance.meeting import Progress
 from appliance.store import meetings
+from appliance.store.library import Library
 
 STORE_PROGRESS_S = 1.0
 

@@ -13,18 +13,18 @@ from appliance.analysis.notices import recording_notices
 from appliance.analysis.room_model import MODELS
 from appliance.analysis.room_scoring import rescore
 from appliance.capture.finish import finish_recording
-from appliance.child import explain
 from appliance.config import Config
-from appliance.damage import named_damage
 from appliance.errors import StoppedError
 from appliance.inference.backends import open_backend
+from appliance.jobs.damage import named_damage
 from appliance.jobs.result import store_result
 from appliance.jobs.run import Run
 from appliance.jobs.transcription import microphone_seats, transcribe, transcribe_live
-from appliance.library import Library
 from appliance.meeting import Progress, Transcript, Utterance, no_progress
 from appliance.recording.folder import CHECKPOINT, Recording
 from appliance.store import edits, found, interest, meetings, status
+from appliance.store.library import Library
+from appliance.system.child import explain
 from appliance.transcript.edits import Edits
 from appliance.transcript.overlay import edited
 from appliance.transcript.voices import remember_voices, renumber

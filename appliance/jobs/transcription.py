@@ -4,10 +4,10 @@ from collections.abc import Callable, Sequence
 from contextlib import closing, suppress
 from dataclasses import replace
 
-from appliance.capture.journal import Journal
 from appliance.jobs.run import Run
 from appliance.meeting import Participant, Transcript, Utterance
 from appliance.recording.folder import CHECKPOINT, TRANSCRIPT, Recording, load_transcript, save_transcript
+from appliance.recording.journal import Journal
 from appliance.store import found, meetings
 
 

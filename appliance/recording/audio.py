@@ -9,9 +9,9 @@ from pathlib import Path
 import numpy as np
 import soundfile
 
-from appliance.files import replacing
 from appliance.meeting import SAMPLE_RATE
 from appliance.recording.folder import MIX
+from appliance.system.files import replacing
 
 
 def seat_file(seat: int) -> str:

@@ -13,7 +13,7 @@ from webvtt.errors import MalformedCaptionError, MalformedFileError
 
 from appliance.errors import InputError
 from appliance.recording.cues import NOTICE_LABEL, Cue, check_count
-from appliance.text import one_line, read_text
+from appliance.system.text import one_line, read_text
 
 _MARKUP = re.compile(
     r"</?(?:[biuv]|c|font|lang|ruby|rt)(?:[ .][^<>]*)?>|<[\d:.]+>|\{\\an\d\}|\x1b\[[\d;]*m", re.IGNORECASE

@@ -8,7 +8,6 @@ from pathlib import Path
 import soundfile
 
 from appliance.errors import RoomboxError
-from appliance.files import replacing
 from appliance.meeting import Span
 from appliance.recording.folder import (
     CHECKPOINT,
@@ -23,6 +22,7 @@ from appliance.recording.folder import (
 from appliance.recording.media import probe
 from appliance.recording.tracks import blank_tracks
 from appliance.recording.video import cut_out
+from appliance.system.files import replacing
 from appliance.transcript.erasure import all_without
 
 ERASED = "erased"

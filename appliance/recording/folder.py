@@ -14,8 +14,8 @@ from typing import Literal, get_args
 
 from pydantic import BaseModel, TypeAdapter, model_validator
 
-from appliance.files import replacing
 from appliance.meeting import Transcript
+from appliance.system.files import replacing
 
 MANIFEST = "recording.json"
 MIX = "mix.flac"

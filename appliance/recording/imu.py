@@ -12,9 +12,9 @@ from typing import IO
 import numpy as np
 
 from appliance.errors import InputError
-from appliance.files import replacing
 from appliance.recording.imu_tables import ACCELEROMETER_NAME, Table, read_table
-from appliance.text import HEAD_BYTES, unicode_encoding
+from appliance.system.files import replacing
+from appliance.system.text import HEAD_BYTES, unicode_encoding
 
 SUFFIXES = {".csv", ".tsv", ".txt", ".zip"}
 COLUMNS = ("time_s", "gx", "gy", "gz", "ax", "ay", "az")

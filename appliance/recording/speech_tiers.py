@@ -12,7 +12,7 @@ from appliance.errors import InputError
 from appliance.meeting import runs_of_speech
 from appliance.recording.cues import Cue
 from appliance.recording.tiers import Tier, read_eaf, read_textgrid
-from appliance.text import one_line
+from appliance.system.text import one_line
 
 _KINDS = {
     "utterances": "utterance|phrase|sentence|speech|transcript|transcription|orthography|text|ipu|turn|default"

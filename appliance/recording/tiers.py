@@ -9,7 +9,7 @@ from typing import NamedTuple
 from pympi import Eaf, TextGrid
 
 from appliance.errors import InputError
-from appliance.text import read_text
+from appliance.system.text import read_text
 
 # pympi reads only the digits at the end of a time, so it would take 5e-05 for 5, and -0.2 for 0.2.
 _ABOUT_ZERO = re.compile(r"^([^\S\n]*(?:x(?:min|max) ?= ?)?)(?:-[\d.e-]+|[\d.]+e-\d+)(?=\s*$)", re.MULTILINE)

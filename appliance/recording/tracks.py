@@ -12,7 +12,7 @@ from pathlib import Path
 import numpy as np
 from numpy.lib import format as npy
 
-from appliance.files import replacing
+from appliance.system.files import replacing
 
 
 def pose_file(folder: Path, seat: int) -> Path:

@@ -12,8 +12,8 @@ from av.container import InputContainer, OutputContainer
 from av.video.stream import VideoStream
 
 from appliance.errors import InputError
-from appliance.files import replacing
 from appliance.recording.media import open_media, picture_streams
+from appliance.system.files import replacing
 
 MAX_ENCODED_SIDE = 1280
 _TIME_BASE = Fraction(1, 90_000)

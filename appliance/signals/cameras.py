@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from appliance.capture.journal import RAW, Journal, has_journal
-from appliance.capture.takes import take_paths
+from appliance.recording.journal import RAW, Journal, has_journal
+from appliance.recording.takes import take_paths
 
 
 def close_up_takes(folder: Path) -> dict[int, list[Path]]:

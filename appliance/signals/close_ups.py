@@ -8,10 +8,10 @@ from pathlib import Path
 
 import av
 
-from appliance.capture.footage import described, video_packets
-from appliance.capture.takes import read_take
 from appliance.recording.folder import Recording
+from appliance.recording.footage import described, video_packets
 from appliance.recording.media import open_media, picture_streams
+from appliance.recording.takes import read_take
 from appliance.signals.cameras import close_up_takes
 
 Frames = Iterator[tuple[float, av.VideoFrame]]

@@ -9,8 +9,8 @@ import zipfile
 from pathlib import Path
 
 from appliance.errors import InputError, RoomboxError
-from appliance.files import replacing
 from appliance.inference.hub import cache_folder
+from appliance.system.files import replacing
 
 log = logging.getLogger(__name__)
 

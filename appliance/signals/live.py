@@ -8,8 +8,8 @@ from functools import partial
 from itertools import takewhile
 from pathlib import Path
 
-from appliance.capture.takes import SYNC_S
 from appliance.config import Config
+from appliance.recording.takes import SYNC_S
 from appliance.signals.cameras import close_up_takes
 from appliance.signals.close_ups import take_frames
 from appliance.signals.pose import PoseTrack

@@ -11,10 +11,11 @@ from pathlib import Path
 from sqlite_utils import Database, Migrations
 
 from appliance.errors import InputError
-from appliance.files import sync
-from appliance.layout import BEFORE_MIGRATION
-from appliance.layout import DATABASE as DATABASE
-from appliance.store import faults, reserve
+from appliance.store import reserve
+from appliance.store.layout import BEFORE_MIGRATION
+from appliance.store.layout import DATABASE as DATABASE
+from appliance.system import faults
+from appliance.system.files import sync
 
 log = logging.getLogger(__name__)
 

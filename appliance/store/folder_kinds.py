@@ -4,9 +4,9 @@ from contextlib import closing
 from pathlib import Path
 
 from appliance.errors import InputError
-from appliance.layout import DATABASE, RESERVE, UNFINISHED, has_meeting_files
 from appliance.store import meetings
 from appliance.store.database import connect_read_only
+from appliance.store.layout import DATABASE, RESERVE, UNFINISHED, has_meeting_files
 
 BACK_UP, RESTORE = "back up", "restore"
 """Their actions in the access log."""

@@ -9,8 +9,8 @@ from pathlib import Path
 
 from sqlite_utils import Database
 
-from appliance.folders import locked
-from appliance.layout import DATABASE, RESERVE
+from appliance.store.layout import DATABASE, RESERVE
+from appliance.system.locks import locked
 
 # A deletion writes each page that it changes to the write-ahead log. No meeting has more pages than the
 # database, and a day of talk has about 12 MB.

@@ -13,7 +13,7 @@ from sqlite_utils import Database
 
 from appliance.errors import RoomboxError
 from appliance.store.database import scrub, transaction
-from appliance.store.faults import is_damage
+from appliance.system.faults import is_damage
 
 log = logging.getLogger(__name__)
 

@@ -5,13 +5,13 @@ from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
 
 from appliance.errors import InputError, NoSuchMeetingError
-from appliance.library import Library
 from appliance.meeting import Meeting, clock
 from appliance.recording.tiers import Tier, read_eaf
 from appliance.store import labels
 from appliance.store.database import transaction
 from appliance.store.labels import Label
-from appliance.text import one_line
+from appliance.store.library import Library
+from appliance.system.text import one_line
 
 MAX_MEGABYTES = 100
 LABEL_TIERS = ("mark", "important", "summary", "重要")

@@ -14,11 +14,11 @@ from appliance.analysis.interest.spots import interval_levels
 from appliance.analysis.interest.talk import talk_of
 from appliance.analysis.room_model import MODELS
 from appliance.errors import MeetingBusyError, NoSuchMeetingError
-from appliance.files import replacing
-from appliance.library import Library
 from appliance.meeting import INTERVAL_S
 from appliance.recording.folder import Recording
 from appliance.store import edits, found, interest
+from appliance.store.library import Library
+from appliance.system.files import replacing
 from appliance.training.comparison import auroc
 from appliance.transcript.overlay import edited
 

@@ -13,9 +13,9 @@ from appliance.analysis.importance import ImportanceModel
 from appliance.analysis.room_model import MODELS, Card
 from appliance.analysis.room_scoring import RoomModel, logit, meeting_signals
 from appliance.inference.backends import Backend, open_backend
-from appliance.library import Library
 from appliance.meeting import Progress, Utterance
 from appliance.signals.streams import Sensed
+from appliance.store.library import Library
 from appliance.training.comparison import Comparison, compare
 from appliance.training.room_fit import BranchResult, RoomExamples, fit_room
 from appliance.training.room_labels import Labelled

@@ -10,10 +10,10 @@ from sklearn.metrics import cohen_kappa_score
 
 from appliance.analysis.summary import select_summary
 from appliance.errors import RoomboxError
-from appliance.library import Library
 from appliance.meeting import Utterance
 from appliance.store import labels
 from appliance.store.labels import Label
+from appliance.store.library import Library
 
 PAGE = "the page"
 """Marks carry no name, so together they are one more labeller."""

@@ -132,7 +132,7 @@ class _Unclaimed:
         ]
 
     def _take(self, anchor: Utterance, places: list[_Place]) -> Utterance:
-        words = []
+        words: list[Word] = []
         for place in places:
             self._taken.setdefault(place.line, set()).add(place.position)
             words.append(spaced(place.word) if words and not place.position else place.word)

@@ -18,8 +18,6 @@ from werkzeug.exceptions import (
     RequestEntityTooLarge,
 )
 
-from appliance.child import explain
-from appliance.damage import named_damage
 from appliance.errors import (
     InputError,
     MeetingBusyError,
@@ -29,7 +27,9 @@ from appliance.errors import (
     RoomboxError,
     StaleError,
 )
+from appliance.jobs.damage import named_damage
 from appliance.meeting import clock
+from appliance.system.child import explain
 from appliance.web import guard, routes, visitors
 from appliance.web.routes import uploads
 from appliance.web.site import Site

@@ -8,8 +8,8 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, StringConstraints, 
 from werkzeug.exceptions import BadRequest
 
 from appliance.errors import RoomboxError
-from appliance.text import one_line
-from appliance.times import parse_time
+from appliance.system.text import one_line
+from appliance.system.times import parse_time
 
 MAX_ROWS = 1_000_000_000
 

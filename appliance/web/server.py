@@ -16,10 +16,10 @@ from cheroot.ssl.builtin import BuiltinSSLAdapter
 from werkzeug.exceptions import RequestEntityTooLarge
 
 from appliance.errors import InputError, RoomboxError
-from appliance.library import Library
 from appliance.meeting import Progress
 from appliance.room import Diary, Room
 from appliance.store import access
+from appliance.store.library import Library
 from appliance.web.app import MAX_BODY_BYTES, create_app
 from appliance.web.guard import own_names
 from appliance.web.routes import media, uploads

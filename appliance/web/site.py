@@ -9,9 +9,9 @@ from flask import current_app
 from werkzeug.local import LocalProxy
 
 from appliance.config.web import WebSettings
-from appliance.library import Library
 from appliance.meeting import Progress
 from appliance.room import Diary, Room
+from appliance.store.library import Library
 from appliance.web.throttle import Throttle
 
 AddFiles = Callable[[Library, Sequence[Path], str | None, Progress], str]

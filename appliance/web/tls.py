@@ -10,7 +10,7 @@ from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec
 from cryptography.x509.oid import ExtendedKeyUsageOID, NameOID
 
-from appliance.files import replacing
+from appliance.system.files import replacing
 from appliance.web.guard import is_address
 
 LIFETIME = timedelta(days=820)  # Apple's devices refuse a certificate that lasts over 825 days.

@@ -6,9 +6,9 @@ from copy import deepcopy
 import numpy as np
 import pytest
 
-from appliance.capture.packets import Packet
-from appliance.capture.takes import TakeWriter, take_path
 from appliance.meeting import SAMPLE_RATE
+from appliance.recording.packets import Packet
+from appliance.recording.takes import TakeWriter, take_path
 from tools.benchmarks.live import agreement, dropped_samples
 from tools.benchmarks.timing import run
 

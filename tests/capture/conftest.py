@@ -3,7 +3,7 @@ import subprocess
 import pytest
 
 from appliance.config import Config
-from appliance.library import Library
+from appliance.store.library import Library
 from tools.virtual.sound import SoundCard, alsa_environment, pulses
 
 

@@ -8,10 +8,10 @@ import av
 import numpy as np
 
 from appliance.capture.camera import stream_header
-from appliance.capture.journal import Journal, Track
-from appliance.capture.packets import Packet
 from appliance.capture.tape import Tape, TrackWriter
 from appliance.meeting import SAMPLE_RATE
+from appliance.recording.journal import Journal, Track
+from appliance.recording.packets import Packet
 
 PACKET = SAMPLE_RATE // 10
 

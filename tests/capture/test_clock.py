@@ -10,10 +10,10 @@ from appliance.capture import reading
 from appliance.capture.align import aligned_audio
 from appliance.capture.compact import compact
 from appliance.capture.finish import finish_recording
-from appliance.capture.packets import Packet, on_clock
 from appliance.capture.tape import TrackWriter
 from appliance.meeting import SAMPLE_RATE
 from appliance.recording.folder import Recording
+from appliance.recording.packets import Packet, on_clock
 from tests.capture.simulated import PACKET, black_and_white, h264, new_tape, noise, sound, track, write
 from tools.virtual.pulses import pulse_times
 

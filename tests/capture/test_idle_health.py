@@ -4,8 +4,8 @@ import pytest
 
 from appliance.capture import alsa
 from appliance.capture.portaudio import find
+from appliance.capture.recorder import Recorder
 from appliance.errors import RoomboxError
-from appliance.recorder import Recorder
 
 DEFINITIONS = """
 pcm.direct { type hw; card Seats }

@@ -13,13 +13,13 @@ import pytest
 from appliance.capture import reading
 from appliance.capture.tape import TrackWriter
 from appliance.errors import MeetingBusyError
-from appliance.follower import Follower
 from appliance.jobs import importing, stages
+from appliance.jobs.follower import Follower
+from appliance.jobs.worker import Worker
 from appliance.meeting import SAMPLE_RATE
 from appliance.recording.folder import MIX, Recording
 from appliance.speech.transcribe import BLOCK_S, BLOCKS_PER_BATCH
 from appliance.store import meetings
-from appliance.worker import Worker
 from tests.capture.simulated import new_tape, noise, sound, track, write
 from tests.capture.test_worker import settled, working_child
 from tools.servers import until

@@ -7,14 +7,14 @@ import time
 
 import pytest
 
-from appliance import retention, tasks
 from appliance.capture.compact import compact
-from appliance.capture.journal import RAW
-from appliance.capture.packets import Packet
-from appliance.capture.takes import TakeWriter
+from appliance.capture.recorder import Recorder
 from appliance.exports import to_json
-from appliance.jobs import stages
-from appliance.recorder import Recorder
+from appliance.jobs import stages, tasks
+from appliance.recording.journal import RAW
+from appliance.recording.packets import Packet
+from appliance.recording.takes import TakeWriter
+from appliance.store import retention
 from tests.capture.simulated import black_and_white, new_tape, noise, sound, track, write
 from tools.servers import until
 from tools.virtual.box import Box, seat

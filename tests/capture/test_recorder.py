@@ -9,15 +9,15 @@ import numpy as np
 import pytest
 import soundfile
 
-from appliance import recorder as recorder_module
+from appliance.capture import recorder as recorder_module
 from appliance.capture.compact import compact
 from appliance.capture.finish import finish_recording
-from appliance.capture.journal import RAW, Journal
-from appliance.child import in_child
+from appliance.capture.recorder import Recorder
 from appliance.errors import RoomboxError
-from appliance.recorder import Recorder
 from appliance.recording.folder import Recording
+from appliance.recording.journal import RAW, Journal
 from appliance.store import meetings
+from appliance.system.child import in_child
 from tools.servers import until
 from tools.virtual import PULSE_EVERY_S
 from tools.virtual.camera import FPS, NetworkCamera

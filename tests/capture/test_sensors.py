@@ -10,11 +10,11 @@ import numpy as np
 import pytest
 
 from appliance.capture import imu
-from appliance.capture.packets import Packet
 from appliance.capture.portaudio import find
 from appliance.capture.sensors import devices
 from appliance.config import Config
 from appliance.errors import RoomboxError
+from appliance.recording.packets import Packet
 from appliance.service import imu_subscriber
 from tests.brokers import Broker
 from tools.virtual.camera import NetworkCamera

@@ -8,8 +8,8 @@ import urllib.request
 
 import pytest
 
-from appliance.capture.journal import RAW
 from appliance.recording.folder import Recording
+from appliance.recording.journal import RAW
 from tests.brokers import Broker
 from tests.capture.simulated import interrupted_meeting, noise
 from tests.conftest import ROOT

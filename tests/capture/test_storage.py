@@ -2,12 +2,11 @@ import os
 import time
 from datetime import datetime, timedelta
 
-from appliance import retention
 from appliance.capture.finish import finish_recording
-from appliance.control import sole_recorder
 from appliance.jobs import importing
 from appliance.recording.folder import MANIFEST, Recording
-from appliance.store import access, meetings
+from appliance.store import access, meetings, retention
+from appliance.store.library import sole_recorder
 from appliance.web.site import Site
 from tests.capture.simulated import interrupted_meeting, noise
 from tests.samples import store_meeting

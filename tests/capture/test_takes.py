@@ -6,16 +6,16 @@ import numpy as np
 import pytest
 import soundfile
 
-from appliance.capture import takes
 from appliance.capture import tape as tape_module
 from appliance.capture.align import aligned_audio
 from appliance.capture.compact import compact
 from appliance.capture.finish import finish_recording
-from appliance.capture.journal import RAW, Pause
-from appliance.capture.packets import Packet
-from appliance.capture.takes import TakeWriter, read_take, take_paths
 from appliance.errors import RoomboxError
+from appliance.recording import takes
 from appliance.recording.folder import Recording
+from appliance.recording.journal import RAW, Pause
+from appliance.recording.packets import Packet
+from appliance.recording.takes import TakeWriter, read_take, take_paths
 from tests.capture.simulated import black_and_white, interrupted_meeting, new_tape, noise, sound, track, write
 from tools.servers import until
 

@@ -7,13 +7,13 @@ import numpy as np
 import pytest
 
 from appliance.capture.finish import finish_recording
-from appliance.capture.journal import RAW
 from appliance.errors import NoSuchMeetingError
 from appliance.jobs import importing
+from appliance.jobs.worker import Worker
 from appliance.meeting import Participant, Transcript, Utterance
 from appliance.recording.folder import MANIFEST, Recording, save_transcript
+from appliance.recording.journal import RAW
 from appliance.store import jobs, meetings
-from appliance.worker import Worker
 from tests.capture.simulated import interrupted_meeting, noise
 from tools.servers import until
 
@@ -131,7 +131,7 @@ def test_a_summary_never_waits_for_video(library):
 
 
 def test_a_deletion_doesnt_wait_for_video_either(library, monkeypatch):
-    monkeypatch.setattr("appliance.library.GIVE_UP_S", 120)
+    monkeypatch.setattr("appliance.store.library.GIVE_UP_S", 120)
     meeting_id, stuck = with_stuck_video(library)
     with Worker(library):
         settled(library, meeting_id)

@@ -17,7 +17,7 @@ from hypothesis import strategies as st
 from appliance.exports import FORMATS
 from appliance.meeting import Meeting, Participant, Utterance
 from appliance.recording.transcripts import read_transcript
-from appliance.text import one_line
+from appliance.system.text import one_line
 
 TEXTS = [
     '=HYPERLINK("x"), "really"',

@@ -6,13 +6,13 @@ from datetime import datetime, timedelta, timezone
 import numpy as np
 import pytest
 
+from appliance.capture.recorder import Recorder
 from appliance.config import Config
-from appliance.files import replacing
 from appliance.integrations.diary import RoomDiary
-from appliance.library import Library
 from appliance.meeting import Utterance
-from appliance.recorder import Recorder
 from appliance.store import meetings, outbox
+from appliance.store.library import Library
+from appliance.system.files import replacing
 from tools.results import store_scored
 from tools.servers import until
 from tools.servers.calendars import vcalendar

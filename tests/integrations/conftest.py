@@ -4,7 +4,7 @@ import pytest
 
 from appliance.config import Config
 from appliance.integrations import delivery
-from appliance.library import Library
+from appliance.store.library import Library
 from tests.brokers import Broker
 from tests.offices import running_office
 from tools.servers.calendars import Radicale

@@ -9,8 +9,8 @@ from appliance.config import Config
 from appliance.integrations.bridge.service import Bridge
 from appliance.integrations.delivery import deliver_pending
 from appliance.integrations.link import MqttLink
-from appliance.library import Library
 from appliance.store import inbox
+from appliance.store.library import Library
 from tests.brokers import until
 from tests.integrations.messages import deletion, summary
 from tests.samples import store_meeting

@@ -7,8 +7,8 @@ import pytest
 
 from appliance.config import Config
 from appliance.integrations.link import MqttLink
-from appliance.library import Library
 from appliance.store import outbox
+from appliance.store.library import Library
 from tests.brokers import until
 from tests.integrations.rooms import StandInRoom
 from tests.samples import store_meeting

@@ -9,9 +9,9 @@ from appliance.analysis.interest import hmm
 from appliance.analysis.interest.find import find_interest
 from appliance.analysis.interest.group import video_frames
 from appliance.config import Config
-from appliance.library import Library
 from appliance.recording.folder import Recording, Seat
 from appliance.store import interest
+from appliance.store.library import Library
 from appliance.training.hmm import fit_stream
 from appliance.training.interest import fit_room_interest
 from tests.interest.talks import calm, store

@@ -6,8 +6,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from appliance.capture.align import STEP, aligned_audio
-from appliance.capture.packets import WINDOW_S, Packet, on_clock
 from appliance.meeting import SAMPLE_RATE
+from appliance.recording.packets import WINDOW_S, Packet, on_clock
 from tests.capture.simulated import PACKET, new_tape, track, write
 
 seeded = settings(derandomize=True, deadline=None, database=None, max_examples=100)

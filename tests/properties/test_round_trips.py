@@ -11,7 +11,7 @@ from hypothesis import given
 
 from appliance.exports import FORMATS
 from appliance.recording.transcripts import read_transcript
-from appliance.text import one_line
+from appliance.system.text import one_line
 from tests.properties.meetings import NAMES, meetings, plain_text, seeded
 
 

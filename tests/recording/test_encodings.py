@@ -3,7 +3,7 @@
 import pytest
 
 from appliance.errors import InputError
-from appliance.text import read_text
+from appliance.system.text import read_text
 
 CUE = "1\n00:00:01,000 --> 00:00:02,000\n"
 TEXTS = [

@@ -9,11 +9,11 @@ import pytest
 from appliance.capture.camera import stream_header
 from appliance.capture.compact import compact
 from appliance.capture.finish import finish_recording
-from appliance.capture.journal import Pause
-from appliance.capture.packets import Packet
 from appliance.capture.tape import TrackWriter
 from appliance.config import Config
 from appliance.recording.erase import erase_stretch
+from appliance.recording.journal import Pause
+from appliance.recording.packets import Packet
 from appliance.recording.tracks import extend_track, pose_file
 from appliance.signals.extract import seat_signals
 from appliance.signals.live import follow_heads

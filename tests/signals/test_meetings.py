@@ -7,12 +7,12 @@ import numpy as np
 import pytest
 import soundfile
 
-from appliance import retention
 from appliance.capture.finish import finish_recording
 from appliance.config import Config
 from appliance.errors import InputError
 from appliance.jobs import importing, stages
-from appliance.library import Library
+from appliance.jobs.tasks import compact_and_mark
+from appliance.jobs.worker import Worker
 from appliance.meeting import SAMPLE_RATE, Transcript
 from appliance.recording.erase import erase_stretch
 from appliance.recording.folder import CHECKPOINT, MANIFEST, TRANSCRIPT, load_transcript, save_transcript
@@ -20,9 +20,8 @@ from appliance.recording.importer import import_files
 from appliance.signals.extract import seat_signals
 from appliance.signals.marks import find_marks, load_marks, marks_due
 from appliance.signals.streams import RATES, TABLE
-from appliance.store import meetings
-from appliance.tasks import compact_and_mark
-from appliance.worker import Worker
+from appliance.store import meetings, retention
+from appliance.store.library import Library
 from tests.capture.simulated import interrupted_meeting, noise
 from tests.footage import write_tones, write_video
 from tests.signals.heads import write_imu, write_looks

@@ -8,15 +8,14 @@ import subprocess
 
 import pytest
 
-from appliance import backup, retention
 from appliance.config import Config
 from appliance.doctor import checks
 from appliance.errors import InputError, RoomboxError
-from appliance.library import Library
-from appliance.store import access, database, meetings, outbox
+from appliance.store import access, backup, database, meetings, outbox, retention
+from appliance.store.library import Library
+from appliance.store.wipe import wipe_data
 from appliance.web.app import create_app
 from appliance.web.site import Site
-from appliance.wipe import wipe_data
 from tests.conftest import ROOT
 from tests.samples import store_meeting
 from tests.store.disks import contents

@@ -7,8 +7,8 @@ import pytest
 from appliance.config import Config
 from appliance.errors import InputError
 from appliance.jobs import stages
-from appliance.library import Library
 from appliance.store import meetings
+from appliance.store.library import Library
 from appliance.web.app import create_app
 from appliance.web.site import Site
 from tests.samples import store_meeting

@@ -6,8 +6,8 @@ from pathlib import Path
 import pytest
 
 from appliance.config import Config
-from appliance.library import Library
 from appliance.store import access, access_log, meetings
+from appliance.store.library import Library
 from appliance.web.app import create_app
 from appliance.web.site import Site
 from tests.samples import store_meeting

@@ -6,11 +6,10 @@ from contextlib import closing
 
 import pytest
 
-from appliance import backup
 from appliance.config import Config
 from appliance.errors import InputError
-from appliance.library import Library
-from appliance.store import access_log, meetings
+from appliance.store import access_log, backup, meetings
+from appliance.store.library import Library
 from tests.conftest import ROOT
 from tests.samples import store_meeting
 from tests.store.disks import contents, make_read_only, small_disk

@@ -4,15 +4,14 @@ from pathlib import Path
 
 import pytest
 
-from appliance import backup, retention
 from appliance.capture.compact import compact
 from appliance.capture.finish import finish_recording
 from appliance.config import Config
 from appliance.errors import InputError
-from appliance.library import Library
-from appliance.store import meetings
+from appliance.store import backup, meetings, retention
+from appliance.store.library import Library
+from appliance.store.wipe import wipe_data
 from appliance.web.routes import uploads
-from appliance.wipe import wipe_data
 from tests.capture.simulated import interrupted_meeting, noise
 from tests.samples import store_meeting
 from tests.store.disks import contents

@@ -6,7 +6,7 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from appliance.config import Config
-from appliance.library import Library
+from appliance.store.library import Library
 from appliance.web.server import WebServer
 
 PATIENCE_MS = 60_000

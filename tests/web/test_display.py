@@ -5,7 +5,7 @@ from datetime import timedelta
 
 from playwright.sync_api import expect
 
-from appliance.recorder import Recorder
+from appliance.capture.recorder import Recorder
 from appliance.room import SensorHealth
 from appliance.store import access
 from tests.samples import store_meeting

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 from playwright.sync_api import expect
 
+from appliance.capture.recorder import Recorder
 from appliance.integrations import delivery
-from appliance.recorder import Recorder
 from appliance.store import access, meetings, outbox
 from tests.brokers import Broker
 from tests.samples import store_meeting

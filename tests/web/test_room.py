@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 from playwright.sync_api import expect
 
+from appliance.capture.recorder import Recorder
 from appliance.integrations.diary import RoomDiary
-from appliance.recorder import Recorder
 from appliance.store import access, meetings
 from appliance.web.server import WebServer
 from tests.samples import store_meeting

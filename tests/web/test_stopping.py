@@ -8,10 +8,10 @@ import pytest
 from playwright.sync_api import expect
 
 from appliance.errors import RoomboxError
-from appliance.follower import Follower
 from appliance.jobs import importing, stages
+from appliance.jobs.follower import Follower
+from appliance.jobs.worker import Worker
 from appliance.store import meetings, outbox
-from appliance.worker import Worker
 from tests.capture.simulated import interrupted_meeting, noise
 from tests.capture.test_worker import CUES, being_read, block, queued, settled
 from tests.footage import write_tones

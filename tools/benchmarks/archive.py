@@ -10,11 +10,11 @@ from pathlib import Path
 import numpy as np
 
 from appliance.config import Config
-from appliance.library import Library
 from appliance.meeting import SAMPLE_RATE, Utterance
 from appliance.recording.audio import write_audio
 from appliance.recording.folder import Recording
 from appliance.store import meetings
+from appliance.store.library import Library
 from tools.benchmarks.api import time_requests
 from tools.benchmarks.page import chromium, time_meeting
 from tools.benchmarks.rooms import Room, running, scratch

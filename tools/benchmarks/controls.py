@@ -9,9 +9,9 @@ from pathlib import Path
 
 from playwright.sync_api import Page
 
-from appliance.capture.journal import RAW, Journal, has_journal
-from appliance.capture.takes import take_paths
 from appliance.meeting import SAMPLE_RATE
+from appliance.recording.journal import RAW, Journal, has_journal
+from appliance.recording.takes import take_paths
 from tools.benchmarks.inputs import Inputs
 from tools.benchmarks.page import WINDOW, chromium
 from tools.benchmarks.rooms import Room, running, scratch, sensors, topic

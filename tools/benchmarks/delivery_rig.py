@@ -12,10 +12,10 @@ from datetime import datetime, timedelta, timezone
 from pathlib import Path
 
 from appliance.config import Config
-from appliance.library import Library
 from appliance.meeting import MeetingInfo, Utterance
 from appliance.room import Booking
 from appliance.store import bookings, inbox, meetings
+from appliance.store.library import Library
 from tools.results import store_scored
 from tools.servers import until
 from tools.servers.calendars import LOGIN, Radicale, vcalendar

@@ -22,8 +22,8 @@ from pathlib import Path
 import av
 import numpy as np
 
-from appliance.capture.journal import RAW, Journal
 from appliance.recording.folder import Recording
+from appliance.recording.journal import RAW, Journal
 from appliance.store import meetings
 from tools.servers import until
 from tools.virtual.box import Box, seat

@@ -10,9 +10,9 @@ import av
 import numpy as np
 import soundfile
 
-from appliance.files import replacing
 from appliance.meeting import SAMPLE_RATE
 from appliance.recording.imu import save_table
+from appliance.system.files import replacing
 from tools.evaluation.overlap import Reading, choose_readings, overlapping
 from tools.room_simulation import microphones
 from tools.virtual import imu

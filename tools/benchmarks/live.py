@@ -12,11 +12,11 @@ import numpy as np
 from scipy.signal import correlate
 
 from appliance.analysis.room_model import MODELS
-from appliance.capture.journal import RAW, Journal
-from appliance.capture.takes import read_take, take_paths
 from appliance.meeting import SAMPLE_RATE
 from appliance.recording.audio import read_audio
 from appliance.recording.folder import Recording
+from appliance.recording.journal import RAW, Journal
+from appliance.recording.takes import read_take, take_paths
 from tools.benchmarks.inputs import Inputs, Size
 from tools.benchmarks.rooms import Room, running, scratch, sensors, topic
 from tools.benchmarks.timing import PATIENCE_S, Watch, heading, row, run

@@ -25,14 +25,14 @@ import soundfile
 from appliance.analysis.interest.find import find_interest
 from appliance.analysis.room_scoring import rescore
 from appliance.capture.camera import stream_header
-from appliance.capture.journal import RAW, Journal, Track
-from appliance.capture.packets import Packet
-from appliance.capture.takes import TakeWriter, take_path
 from appliance.config import Config
 from appliance.inference.backends import open_backend
 from appliance.meeting import Transcript
 from appliance.recording import imu
 from appliance.recording.folder import TRANSCRIPT, Recording, Seat, load_transcript, save_transcript
+from appliance.recording.journal import RAW, Journal, Track
+from appliance.recording.packets import Packet
+from appliance.recording.takes import TakeWriter, take_path
 from appliance.recording.tracks import pose_file, save_track
 from appliance.signals.marks import find_marks
 

@@ -13,9 +13,9 @@ import numpy as np
 from appliance.analysis.interest.find import find_interest
 from appliance.config import Config
 from appliance.jobs import importing, stages
-from appliance.library import Library
 from appliance.recording.folder import Recording
 from appliance.store import found
+from appliance.store.library import Library
 
 
 def _clocks() -> np.ndarray:

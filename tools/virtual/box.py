@@ -8,11 +8,11 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from appliance import control
+from appliance.capture import control
 from appliance.config import load_config
 from appliance.errors import RoomboxError
-from appliance.library import Library
 from appliance.store import meetings
+from appliance.store.library import Library
 from tools.processes import processes
 from tools.servers import free_port, until
 from tools.virtual.sound import alsa_environment

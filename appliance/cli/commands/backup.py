@@ -16,7 +16,7 @@ def backup(
     context: typer.Context, folder: Annotated[Path, typer.Argument(help="A new or empty folder.")]
 ) -> None:
     """Copy all that is stored to a folder. The box may go on running."""
-    from appliance.backup import back_up
+    from appliance.store.backup import back_up
     from appliance.store.folder_kinds import is_backup
 
     options = context.obj
@@ -33,7 +33,7 @@ def restore(
     context: typer.Context, folder: Annotated[Path, typer.Argument(help="A folder that `backup` wrote.")]
 ) -> None:
     """Fill a new or wiped data folder from a backup."""
-    from appliance import backup
+    from appliance.store import backup
 
     with progress_bar() as progress:
         count = backup.restore(folder, context.obj.data_path, progress)

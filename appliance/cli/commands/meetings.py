@@ -12,7 +12,7 @@ from appliance.errors import RoomboxError
 from appliance.meeting import clock
 
 if TYPE_CHECKING:
-    from appliance.library import Library
+    from appliance.store.library import Library
 
 app = typer.Typer()
 

@@ -6,8 +6,8 @@ from typing import Annotated, Any
 
 import typer
 
+from appliance.capture.control import send
 from appliance.cli.context import JsonFlag, print_json, printable, progress_bar
-from appliance.control import send
 from appliance.errors import RoomboxError
 from appliance.meeting import clock
 
@@ -27,7 +27,7 @@ def record(
 ) -> None:
     """Record one meeting in the foreground, then process it."""
     from appliance import service
-    from appliance.follower import Follower
+    from appliance.jobs.follower import Follower
     from appliance.store import meetings
 
     library = context.obj.library
@@ -40,7 +40,7 @@ def record(
 
     from appliance.cli.held import print_held
     from appliance.cli.report import deliver, report
-    from appliance.tasks import compact_and_mark, recover_recordings
+    from appliance.jobs.tasks import compact_and_mark, recover_recordings
 
     with library.claim_stored(meeting_id, wait=True):
         if not meetings.info(library.db, meeting_id).scored:  # The follower has failed.
@@ -156,7 +156,7 @@ def wipe(
     context: typer.Context, yes: Annotated[bool, typer.Option("--yes", help="Don't ask first.")] = False
 ) -> None:
     """Delete every meeting, the password, and all else that the box has stored."""
-    from appliance.wipe import wipe_data
+    from appliance.store.wipe import wipe_data
 
     root = context.obj.data_path
     if not yes:

@@ -13,7 +13,7 @@ from appliance.cli.context import JsonFlag, print_json, printable, progress_bar
 from appliance.errors import RoomboxError
 
 if TYPE_CHECKING:
-    from appliance.library import Library
+    from appliance.store.library import Library
     from appliance.training.room_labels import Labelled
 
 app = typer.Typer()

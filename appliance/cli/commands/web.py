@@ -13,9 +13,9 @@ def serve(context: typer.Context) -> None:
     """Serve the page, process uploads and deliver summaries, without recording."""
     from appliance.integrations.diary import RoomDiary
     from appliance.integrations.link import MqttLink
+    from appliance.jobs.worker import Worker
     from appliance.service import stop_signals
     from appliance.web.server import WebServer
-    from appliance.worker import Worker
 
     library = context.obj.library
     with ExitStack() as stack:

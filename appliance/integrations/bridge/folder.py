@@ -8,10 +8,10 @@ from pathlib import Path
 from appliance.config.integrations import FolderSettings
 from appliance.errors import RoomboxError
 from appliance.exports.markdown import minutes_markdown
-from appliance.files import replacing, sync
 from appliance.integrations.messages import Event, Summary
 from appliance.store.inbox import Job, Outcome
-from appliance.text import one_line
+from appliance.system.files import replacing, sync
+from appliance.system.text import one_line
 
 MAX_TITLE_BYTES = 120
 # Such folders are often shared with Windows.

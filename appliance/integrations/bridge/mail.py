@@ -15,7 +15,7 @@ from appliance.integrations.bridge.smtp import MailServer, Refusal
 from appliance.integrations.messages import Event, Summary
 from appliance.store.inbox import Job, MailRecord, Outcome
 from appliance.store.reports import MailRules, ResultState
-from appliance.text import one_line
+from appliance.system.text import one_line
 
 REPLACES = "These minutes replace the version that you were sent earlier."
 SUPERSEDED = "the minutes changed before the mail could go"

@@ -2,7 +2,7 @@
 
 from appliance.analysis.minutes import NOTHING_SAID, NOTICE, Minutes
 from appliance.meeting import clock
-from appliance.text import one_line
+from appliance.system.text import one_line
 
 
 def minutes_text(minutes: Minutes) -> str:

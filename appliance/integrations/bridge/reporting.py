@@ -8,8 +8,8 @@ from typing import Any
 
 from appliance.integrations.messages import Receipt, Report
 from appliance.integrations.mqtt import Connection, RefusedError
-from appliance.library import Library
 from appliance.store import inbox
+from appliance.store.library import Library
 from appliance.store.reports import MailRules
 
 log = logging.getLogger(__name__)

@@ -31,10 +31,10 @@ from appliance.integrations.messages import (
     topic,
 )
 from appliance.integrations.mqtt import Connection, RefusedError, make_client
-from appliance.library import Library
 from appliance.store import inbox
 from appliance.store.database import scrub
 from appliance.store.inbox import Job, Outcome
+from appliance.store.library import Library
 
 log = logging.getLogger(__name__)
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from appliance.config.integrations import EmailSettings
 from appliance.integrations.tls import tls_context
-from appliance.text import one_line
+from appliance.system.text import one_line
 
 TIMEOUT_S = 30
 MAX_ANSWER_LENGTH = 200

@@ -8,7 +8,7 @@ import icalendar
 from icalendar import Component
 
 from appliance.errors import RoomboxError
-from appliance.text import one_line
+from appliance.system.text import one_line
 
 _FOLD = re.compile(rb"\n[ \t]")
 _EVENT = re.compile(rb"\nBEGIN:VEVENT\b", re.IGNORECASE)

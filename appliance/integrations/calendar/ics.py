@@ -24,7 +24,7 @@ from appliance.integrations.calendar.series import (
 )
 from appliance.integrations.calendar.unreadable import possible_span
 from appliance.room import Attendee, Booking
-from appliance.text import one_line
+from appliance.system.text import one_line
 
 MAX_BOOKINGS = 50_000
 

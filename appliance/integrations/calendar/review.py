@@ -8,11 +8,11 @@ from datetime import datetime
 from sqlite_utils import Database
 
 from appliance.integrations.calendar import matching
-from appliance.library import Library
 from appliance.meeting import MeetingInfo
 from appliance.room import Booking
 from appliance.store import bookings, holds, meetings
 from appliance.store.database import transaction
+from appliance.store.library import Library
 
 log = logging.getLogger(__name__)
 

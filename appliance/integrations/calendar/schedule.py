@@ -5,9 +5,9 @@ from datetime import datetime, timedelta
 
 from appliance.errors import NoSuchMeetingError, RoomboxError
 from appliance.integrations.calendar.matching import clear_match
-from appliance.library import Library
 from appliance.room import Booking, Room
 from appliance.store import holds, meetings, scheduling
+from appliance.store.library import Library
 
 log = logging.getLogger(__name__)
 

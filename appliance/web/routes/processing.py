@@ -4,8 +4,8 @@ from flask import Blueprint
 from flask.typing import ResponseReturnValue
 from werkzeug.exceptions import Conflict
 
-from appliance.capture.journal import has_journal
 from appliance.recording.folder import MANIFEST
+from appliance.recording.journal import has_journal
 from appliance.store import meetings
 from appliance.web.site import site
 from appliance.web.visitors import audit

@@ -13,8 +13,8 @@ from flask.typing import ResponseReturnValue
 from werkzeug.exceptions import BadRequest, LengthRequired, RequestEntityTooLarge, ServiceUnavailable
 
 from appliance.errors import InputError
-from appliance.layout import UPLOADS, remove_own
 from appliance.store import meetings
+from appliance.store.layout import UPLOADS, remove_own
 from appliance.web.bodies import Body, OptionalName, body
 from appliance.web.site import site
 from appliance.web.visitors import audit

@@ -11,10 +11,11 @@ from pathlib import Path
 
 from sqlite_utils import Database
 
-from appliance.control import sole_recorder
 from appliance.errors import InputError, MeetingBusyError, NoSuchMeetingError, RoomboxError
-from appliance.files import replacing, sync
-from appliance.layout import (
+from appliance.meeting import Progress, no_progress
+from appliance.store import access_log, folder_kinds, meetings, outbox, reserve, search
+from appliance.store.database import connect_read_only, connect_to_copy, scrub
+from appliance.store.layout import (
     BESIDE_DATABASE,
     DATA_FOLDER,
     DATABASE,
@@ -31,10 +32,8 @@ from appliance.layout import (
     remove,
     remove_own,
 )
-from appliance.library import Library
-from appliance.meeting import Progress, no_progress
-from appliance.store import access_log, folder_kinds, meetings, outbox, reserve, search
-from appliance.store.database import connect_read_only, connect_to_copy, scrub
+from appliance.store.library import Library, sole_recorder
+from appliance.system.files import replacing, sync
 
 log = logging.getLogger(__name__)
 

@@ -8,18 +8,18 @@ import time
 from collections.abc import Callable
 from contextlib import ExitStack
 from dataclasses import dataclass, field
+from typing import Protocol
 
-from appliance.announcer import Announcer
+from appliance.capture.announcer import Announcer
 from appliance.capture.imu import Subscribe
-from appliance.capture.journal import Journal, space_to_finish
 from appliance.capture.sensors import Sensor, close_all, devices, seat_names
 from appliance.capture.tape import Tape
-from appliance.child import explain
 from appliance.errors import RoomboxError
-from appliance.follower import Follower
-from appliance.library import Library
+from appliance.recording.journal import Journal, space_to_finish
 from appliance.room import Diary, RoomStatus
 from appliance.store import holds, scheduling, status
+from appliance.store.library import Library
+from appliance.system.child import explain
 
 log = logging.getLogger(__name__)
 
@@ -28,6 +28,12 @@ CHECK_S = 0.25
 FIRST_MICROPHONE_S, OTHER_MICROPHONES_S = 15.0, 3.0
 # The warning comes when the free space is under this many times the minimum, or would last for less than this.
 WARN_FLOORS, WARN_S = 3, 30 * 60
+
+
+class Follower(Protocol):
+    """What works on a meeting while it is recorded."""
+
+    def follow(self, meeting_id: str, claim: ExitStack, stopped: threading.Event) -> None: ...
 
 
 @dataclass

@@ -4,11 +4,11 @@ import time
 from collections.abc import Callable, Generator
 from contextlib import closing
 
-from appliance.capture.journal import file_sizes
-from appliance.child import in_child
 from appliance.errors import NoSuchMeetingError, RoomboxError
-from appliance.library import Library
+from appliance.recording.journal import file_sizes
 from appliance.store import meetings
+from appliance.store.library import Library
+from appliance.system.child import in_child
 
 CHECK_S = 1.0
 
@@ -22,7 +22,9 @@ def supervised(
     """
     stall_minutes = library.config.queue.stall_minutes
     seen, changed_at, checked_at = None, time.monotonic(), 0.0
-    with closing(in_child("appliance.tasks", "run", library.root, library.config, task, meeting_id)) as child:
+    with closing(
+        in_child("appliance.jobs.tasks", "run", library.root, library.config, task, meeting_id)
+    ) as child:
         for _ in child:
             library.raise_if_stopped(meeting_id)
             yield

@@ -11,10 +11,10 @@ from sqlite_utils import Database
 
 from appliance.config import Config
 from appliance.errors import RoomboxError
-from appliance.layout import DATABASE, RECORDINGS
-from appliance.library import Library
 from appliance.store import deletions, folder_kinds
 from appliance.store.database import connect_read_only, in_memory
+from appliance.store.layout import DATABASE, RECORDINGS
+from appliance.store.library import Library
 
 log = logging.getLogger(__name__)
 

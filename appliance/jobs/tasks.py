@@ -8,14 +8,14 @@ from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
-from appliance.capture.journal import has_journal
-from appliance.child import TICK_S, in_child
 from appliance.config import Config
-from appliance.damage import naming_damage
 from appliance.errors import MeetingBusyError, NoSuchMeetingError, RoomboxError, StoppedError
-from appliance.layout import MEETING, is_draft, own_paths
-from appliance.library import Library
+from appliance.jobs.damage import naming_damage
+from appliance.recording.journal import has_journal
 from appliance.store import jobs, meetings
+from appliance.store.layout import MEETING, is_draft, own_paths
+from appliance.store.library import Library
+from appliance.system.child import TICK_S, in_child
 
 log = logging.getLogger(__name__)
 

@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from appliance.capture.journal import RAW, Journal, has_journal
 from appliance.errors import InputError, RoomboxError
 from appliance.recording.folder import MANIFEST, MIX, TRANSCRIPT, Recording, load_transcript
+from appliance.recording.journal import RAW, Journal, has_journal
 
 
 @contextmanager

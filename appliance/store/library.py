@@ -15,9 +15,14 @@ from sqlite_utils import Database
 
 from appliance.analysis.summary import select_summary
 from appliance.config import Config
-from appliance.errors import InputError, MeetingBusyError, NoSuchMeetingError, RepairedError, StoppedError
-from appliance.folders import locked
-from appliance.layout import DATABASE, MEETING, RECORDINGS, STOP, WANTED, remove, remove_own
+from appliance.errors import (
+    InputError,
+    MeetingBusyError,
+    NoSuchMeetingError,
+    RepairedError,
+    RoomboxError,
+    StoppedError,
+)
 from appliance.meeting import Meeting, MeetingInfo, Status, default_title
 from appliance.recording.folder import CHECKPOINT
 from appliance.store import (
@@ -32,7 +37,9 @@ from appliance.store import (
     status,
 )
 from appliance.store.database import connect, scrub, transaction
-from appliance.store.faults import is_damage
+from appliance.store.layout import DATABASE, MEETING, RECORDINGS, STOP, WANTED, remove, remove_own
+from appliance.system.faults import is_damage
+from appliance.system.locks import locked
 
 log = logging.getLogger(__name__)
 
@@ -259,6 +266,12 @@ class Library:
         except OSError as error:
             cause = f"the meeting is deleted, but not yet its files ({error.strerror}); check the disk"
             raise InputError(folder, cause) from error
+
+
+def sole_recorder(root: Path) -> AbstractContextManager[None]:
+    """The right to record into a data folder, which one process has at a time."""
+    remedy = "record with `roombox start`, or end it first"
+    return locked(root, RoomboxError(f"`roombox run` or `roombox record` is already using {root}; {remedy}"))
 
 
 @search.repairing

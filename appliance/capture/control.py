@@ -5,23 +5,17 @@ import socket
 import socketserver
 import threading
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import contextmanager
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
 from appliance.errors import RoomboxError
-from appliance.folders import locked, opened
 from appliance.room import Room
+from appliance.system.locks import opened
 
 SOCKET = "control.sock"
 TIMEOUT_S = 60
-
-
-def sole_recorder(root: Path) -> AbstractContextManager[None]:
-    """The right to record into a data folder, which one process has at a time."""
-    remedy = "record with `roombox start`, or end it first"
-    return locked(root, RoomboxError(f"`roombox run` or `roombox record` is already using {root}; {remedy}"))
 
 
 @contextmanager

@@ -8,17 +8,16 @@ import time
 from contextlib import closing
 from types import TracebackType
 
-from appliance import retention
-from appliance.capture.journal import RAW, space_to_finish
-from appliance.child import explain
 from appliance.errors import MeetingBusyError, NoSuchMeetingError, RoomboxError, StoppedError
-from appliance.layout import STOP, WANTED
-from appliance.library import Library
+from appliance.jobs.supervision import supervised
 from appliance.recording.folder import MANIFEST
+from appliance.recording.journal import RAW, space_to_finish
 from appliance.signals.marks import marks_due
-from appliance.store import jobs, meetings, status
+from appliance.store import jobs, meetings, retention, status
 from appliance.store.database import transaction
-from appliance.supervision import supervised
+from appliance.store.layout import STOP, WANTED
+from appliance.store.library import Library
+from appliance.system.child import explain
 
 log = logging.getLogger(__name__)
 

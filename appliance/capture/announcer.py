@@ -6,9 +6,9 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
-from appliance.child import explain, in_child
 from appliance.config.capture import RecorderSettings
 from appliance.errors import RoomboxError
+from appliance.system.child import explain, in_child
 
 log = logging.getLogger(__name__)
 

@@ -13,13 +13,13 @@ from multiprocessing.connection import Connection, Pipe
 from typing import Any
 
 from appliance.errors import RoomboxError
-from appliance.store import faults
+from appliance.system import faults
 
 TICK_S = 0.25
 # What a child holds for a parent that is slow to read: a minute of sound, or 20 s of video.
 BACKLOG = 600
 # multiprocessing would import the whole command line again in each child, and delay the start of a recording.
-_BOOT = "import sys; sys.path[:] = sys.argv[2:]; from appliance.child import serve; serve(int(sys.argv[1]))"
+_BOOT = "import sys; sys.path[:] = sys.argv[2:]; from appliance.system.child import serve; serve(int(sys.argv[1]))"
 
 
 def in_child(

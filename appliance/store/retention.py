@@ -7,11 +7,11 @@ from datetime import datetime
 from pathlib import Path
 
 from appliance.errors import InputError, MeetingBusyError, NoSuchMeetingError
-from appliance.layout import MEDIA, own_paths, remove_own
-from appliance.library import Library
 from appliance.meeting import MeetingInfo
 from appliance.recording.folder import MANIFEST, Recording, Seat
 from appliance.store import access_log, meetings
+from appliance.store.layout import MEDIA, own_paths, remove_own
+from appliance.store.library import Library
 
 log = logging.getLogger(__name__)
 

@@ -7,7 +7,7 @@ from fractions import Fraction
 
 import av
 
-from appliance.capture.packets import Packet, on_clock
+from appliance.recording.packets import Packet, on_clock
 
 MILLISECOND = Fraction(1, 1000)
 

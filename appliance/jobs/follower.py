@@ -7,9 +7,9 @@ from collections.abc import Callable
 from contextlib import ExitStack, closing
 
 from appliance.errors import StoppedError
-from appliance.library import ASK_S, Library
+from appliance.jobs.supervision import supervised
 from appliance.store import jobs
-from appliance.supervision import supervised
+from appliance.store.library import ASK_S, Library
 
 log = logging.getLogger(__name__)
 

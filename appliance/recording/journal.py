@@ -6,8 +6,8 @@ from typing import Literal
 
 from pydantic import BaseModel
 
-from appliance.files import replacing
 from appliance.recording.folder import EarlyEnd, Kind
+from appliance.system.files import replacing
 
 RAW = "capture"
 _FILE = "journal.json"

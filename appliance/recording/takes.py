@@ -14,8 +14,8 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import BinaryIO
 
-from appliance.capture.packets import Packet
-from appliance.files import sync
+from appliance.recording.packets import Packet
+from appliance.system.files import sync
 
 SYNC_S = 0.5
 _CRC = struct.Struct("<I")
