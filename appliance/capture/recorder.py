@@ -239,8 +239,10 @@ class Recorder:
         if tape.failure:
             return f"it could not be written ({explain(tape.failure)})"
         if tape.now_s >= session.max_s:
-            at_limit = session.max_s >= settings.max_hours * 3600
-            return f"it reached the limit of {settings.max_hours:g} hours" if at_limit else ""
+            if session.max_s < settings.max_hours * 3600:
+                return ""
+            tape.journal.early_end = "time limit"
+            return f"it reached the limit of {settings.max_hours:g} hours"
         silent_s = time.monotonic() - max(sensor.voice_at for sensor in session.sensors)
         if 0 < settings.stop_after_silence_minutes * 60 < silent_s:
             return f"nobody was heard for {settings.stop_after_silence_minutes:g} minutes"
@@ -249,7 +251,10 @@ class Recorder:
         if warning and not session.low_space:
             log.warning("%s", warning)
         session.low_space = warning
-        return "the disk is nearly full" if spare <= 0 else None
+        if spare > 0:
+            return None
+        tape.journal.early_end = "disk full"
+        return "the disk is nearly full"
 
     def _spare_bytes(self, session: _Session | None) -> float:
         """What may still be recorded. The minimum stays free, and so does the space to finish this meeting."""

@@ -3,6 +3,7 @@
 import errno
 import json
 import re
+import shutil
 import time
 
 import pytest
@@ -78,6 +79,20 @@ def test_a_recording_that_can_no_longer_be_written_says_why_it_ended(room, card,
     assert f"because {cause}, so anything said after that is missing." in " ".join(
         notices(library, meeting_id)
     )
+
+
+@pytest.mark.parametrize("cause", ["the disk was full", "it reached the room's time limit"])
+def test_a_recording_that_reaches_a_limit_says_why_it_ended(room, card, monkeypatch, cause):
+    library = room(recorder={"max_hours": 1 if "disk" in cause else 2 / 3600})
+    with Recorder(library) as recorder:
+        meeting_id = recorder.start()
+        if "disk" in cause:
+            until(lambda: stored_bytes(library.folder(meeting_id), "microphone-0") > 16_000, "the sound")
+            full = shutil.disk_usage(library.root)._replace(free=0)
+            monkeypatch.setattr(shutil, "disk_usage", lambda _: full)
+        until(lambda: recorder.status().state == "idle", "the recording to stop")
+    tasks.process_recording(library, meeting_id)
+    assert f"because {cause}, so" in " ".join(notices(library, meeting_id))
 
 
 def test_a_lost_camera_is_told_before_its_video_is_converted_and_a_good_end_is_not(library):
