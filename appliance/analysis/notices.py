@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from appliance.meeting import clock
+from appliance.meeting import Participant, clock
 from appliance.recording.folder import ONLY_ZEROS, EarlyEnd, Gap, Kind, Recording
 
 # A shorter dropout loses no word. Such dropouts count only where together they take this share of the meeting.
@@ -27,18 +27,24 @@ _NOUNS: dict[Kind, str] = {"microphone": "microphone", "camera": "camera", "imu"
 Span = tuple[float, float]
 
 
-def recording_notices(recording: Recording) -> list[str]:
-    """The gravest first. Pauses and erased stretches are deliberate, and get none."""
+def recording_notices(recording: Recording, people: Sequence[Participant] = ()) -> list[str]:
+    """The gravest first. Pauses and erased stretches are deliberate, and get none.
+
+    `people` have their current names, which replace those that the seats were recorded under.
+    """
+    names = {seat: each.name for seat, each in enumerate(recording.seats)} | {
+        each.seat: each.name for each in people
+    }
     notices = []
     if recording.early_end:
         notices.append(
             f"The recording was cut short at {clock(recording.duration_s)} {_EARLY_ENDS[recording.early_end]}, "
             "so anything said after that is missing."
         )
-    return notices + [notice for kind in _NOUNS for notice in _sensor_notices(recording, kind)]
+    return notices + [notice for kind in _NOUNS for notice in _sensor_notices(recording, kind, names)]
 
 
-def _sensor_notices(recording: Recording, kind: Kind) -> Iterator[str]:
+def _sensor_notices(recording: Recording, kind: Kind, seat_names: dict[int, str]) -> Iterator[str]:
     """Sensors that failed together, as the channels of one interface do, share a sentence."""
     by_sensor: dict[tuple[int | None, str], list[Gap]] = {}
     for gap in sorted(recording.gaps, key=lambda gap: gap.start_s):
@@ -48,7 +54,7 @@ def _sensor_notices(recording: Recording, kind: Kind) -> Iterator[str]:
     for (seat, sensor), gaps in by_sensor.items():
         if lost := _worth_telling(gaps, kind, recording.duration_s):
             zeros = kind == "microphone" and all(gap.cause == ONLY_ZEROS for gap in lost)
-            owner = sensor.rpartition(" ")[0] if seat is None else recording.seats[seat].name
+            owner = sensor.rpartition(" ")[0] if seat is None else seat_names[seat]
             owners.setdefault((_when(lost, recording), zeros), []).append(owner)
     for (when, zeros), names in owners.items():
         if kind == "microphone" and len(names) == len(recording.seats):

@@ -9,7 +9,6 @@ from dataclasses import dataclass
 
 from appliance.analysis.importance import ImportanceModel
 from appliance.analysis.interest.find import Found, find_interest
-from appliance.analysis.notices import recording_notices
 from appliance.analysis.room_model import MODELS
 from appliance.analysis.room_scoring import rescore
 from appliance.capture.finish import finish_recording
@@ -109,7 +108,6 @@ def _store(run: Run, recording: Recording, transcript: Transcript, scores: Score
         edits.save(db, meeting_id, made)
         store_result(db, meeting_id, transcript, made, scores.utterances)
         interest.replace(db, meeting_id, scores.interest.interest, scores.interest.hot_spots, scores.inputs)
-        meetings.set_notices(db, meeting_id, recording_notices(recording))
         status.run_succeeded(db, meeting_id, scores.backend, round(recording.duration_s, 3))
     (run.folder / CHECKPOINT).unlink(missing_ok=True)
 

@@ -13,6 +13,7 @@ from pathlib import Path
 
 from sqlite_utils import Database
 
+from appliance.analysis.notices import recording_notices
 from appliance.analysis.summary import select_summary
 from appliance.config import Config
 from appliance.errors import (
@@ -24,7 +25,7 @@ from appliance.errors import (
     StoppedError,
 )
 from appliance.meeting import Meeting, MeetingInfo, Status, default_title
-from appliance.recording.folder import CHECKPOINT
+from appliance.recording.folder import CHECKPOINT, Recording
 from appliance.store import (
     access_log,
     deletions,
@@ -156,6 +157,11 @@ class Library:
         """End a change, within `writing`."""
         meeting = self.load(meeting_id)
         if meeting.scored:
+            with suppress(
+                OSError, ValueError
+            ):  # A damaged folder must not keep a meeting from being made private.
+                notices = recording_notices(Recording.load(self.folder(meeting_id)), meeting.participants)
+                meetings.set_notices(self.db, meeting_id, notices)
             meetings.set_summary(self.db, meeting_id, select_summary(meeting.utterances, self.config.summary))
             meetings.update(self.db, meeting_id, revision=meeting.revision + 1)
             revised = meetings.info(self.db, meeting_id)

@@ -7,6 +7,7 @@ import pytest
 from playwright.sync_api import expect
 
 from appliance.jobs import importing, stages
+from appliance.jobs.editing import editing
 from appliance.store import access
 from tests.conftest import ROOT
 from tests.samples import LINES, store_meeting
@@ -30,6 +31,8 @@ def meeting_id(library):
         "gaps": gaps,
     }
     (library.folder(meeting_id) / "recording.json").write_text(json.dumps(manifest))
+    with editing(library, meeting_id) as editor:
+        editor.rename(1, "<i>Bob")
     stages.process(library, meeting_id)
     return meeting_id
 
@@ -72,3 +75,11 @@ def test_a_meeting_of_zeros_doesnt_claim_that_nobody_spoke(library, url, page):
     page.goto(f"{url}/meetings/{meeting_id}")
     text = page.locator("body").inner_text()
     assert "No speech was found" not in text and "The sound is all zeros" in text
+
+
+def test_a_notice_follows_a_change_of_name(meeting_id, library):
+    with editing(library, meeting_id) as editor:
+        editor.rename(2, "Dana")
+    assert library.load(meeting_id).notices[1].startswith("Dana’s camera")
+    stages.process(library, meeting_id)
+    assert library.load(meeting_id).notices[1].startswith("Dana’s camera")
