@@ -64,7 +64,7 @@ class Booking:
     all_day: bool = False
 
 
-class Diary(Protocol):
+class RoomCalendar(Protocol):
     """The room's calendar as last fetched. No call waits for the network."""
 
     def upcoming(self) -> list[Booking]:

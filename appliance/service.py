@@ -32,7 +32,7 @@ def run(library: Library) -> None:
         recorder = stack.enter_context(open_recorder(library, follower))
         stack.enter_context(worker)
         _connect(stack, library, recorder, by_schedule=True)
-        stack.enter_context(WebServer(library, recorder, recorder.diary))
+        stack.enter_context(WebServer(library, recorder, recorder.calendar))
         log.info("Room %s is ready", library.config.room.id)
         notify("READY=1")
         heartbeat_s = int(os.environ.get("WATCHDOG_USEC", 60_000_000)) / 1e6 / 4
@@ -63,16 +63,16 @@ def record(
 def check_calendar(library: Library) -> None:
     """Release the held minutes that the calendar clears. Call it once the recordings' lengths are stored."""
     if library.config.calendar:
-        from appliance.integrations.diary import check_held_recordings
+        from appliance.integrations.calendar.fetched import check_held_recordings
 
         check_held_recordings(library)
 
 
 def _connect(stack: ExitStack, library: Library, recorder: Recorder, *, by_schedule: bool) -> None:
     if library.config.calendar:
-        from appliance.integrations.diary import RoomDiary
+        from appliance.integrations.calendar.fetched import FetchedCalendar
 
-        recorder.diary = stack.enter_context(RoomDiary(library, recorder if by_schedule else None))
+        recorder.calendar = stack.enter_context(FetchedCalendar(library, recorder if by_schedule else None))
     if library.config.mqtt:
         from appliance.integrations.link import MqttLink
 

@@ -14,7 +14,7 @@ from appliance.meeting import SAMPLE_RATE
 from appliance.recording.audio import read_audio
 from appliance.recording.folder import MIX, TRANSCRIPT, Recording, load_transcript
 from appliance.recording.imu import table_blocks
-from appliance.signals.marks import load_marks
+from appliance.signals.head_events import load_head_events
 from appliance.store import bookings, interest, outbox, search
 from appliance.web.app import create_app
 from appliance.web.site import Site
@@ -40,7 +40,7 @@ def test_a_released_data_folder_opens_whole(release, roombox, library):
     assert len(outbox.pending(library.db)) == 2
     assert bookings.attached(library.db, written["id"]).title == "Bicycle light"
     assert list(interest.ratings(library.db, written["id"]).values()) == [4]
-    assert load_marks(library.folder(heard["id"]))[0].nods
+    assert load_head_events(library.folder(heard["id"]))[0].nods
     assert library.db.execute("PRAGMA integrity_check").fetchall() == [("ok",)]
     assert library.db.execute("PRAGMA foreign_key_check").fetchall() == []
     with closing(sqlite3.connect(f"{(release / 'data/roombox.db').as_uri()}?immutable=1", uri=True)) as old:

@@ -5,21 +5,21 @@ from collections.abc import Sequence
 import numpy as np
 
 from appliance.meeting import Utterance
-from appliance.signals.marks import SeatMarks
+from appliance.signals.head_events import HeadEvents
 
 _TICKS_PER_S = 10
 
 
-def facing_shares(utterances: Sequence[Utterance], marks: Sequence[SeatMarks]) -> dict[int, float]:
+def facing_shares(utterances: Sequence[Utterance], heads: Sequence[HeadEvents]) -> dict[int, float]:
     """By seat: of the time in which its face was seen and only others spoke, the share spent facing one."""
-    if not utterances or not any(each.attention for each in marks):
+    if not utterances or not any(each.attention for each in heads):
         return {}
-    seats = max(len(marks), 1 + max(each.seat for each in utterances))
+    seats = max(len(heads), 1 + max(each.seat for each in utterances))
     speaking = np.zeros((seats, round(max(each.end_s for each in utterances) * _TICKS_PER_S)), bool)
     for each in utterances:
         speaking[each.seat, _ticks(each.start_s, each.end_s)] = True
     shares = {}
-    for head in marks:
+    for head in heads:
         listening, seen, facing = speaking.any(axis=0) & ~speaking[head.seat], 0, 0
         for start_s, end_s, target in head.attention:
             span = _ticks(start_s, end_s)

@@ -16,7 +16,7 @@ from appliance.capture.sensors import Sensor, close_all, devices, seat_names
 from appliance.capture.tape import Tape
 from appliance.errors import RoomboxError
 from appliance.recording.journal import Journal, space_to_finish
-from appliance.room import Diary, RoomStatus
+from appliance.room import RoomCalendar, RoomStatus
 from appliance.store import holds, scheduling, status
 from appliance.store.library import Library
 from appliance.system.child import explain
@@ -57,7 +57,7 @@ class Recorder:
     def __init__(
         self, library: Library, subscribe: Subscribe | None = None, follower: Follower | None = None
     ) -> None:
-        self.diary: Diary | None = None
+        self.calendar: RoomCalendar | None = None
         self.on_stop: Callable[[], None] = lambda: None
         self._library = library
         self._follower = follower
@@ -142,14 +142,14 @@ class Recorder:
     def look_up_booking(self, meeting_id: str) -> None:
         """In the background, where the calendar can neither delay nor break the recording."""
 
-        def look_up(diary: Diary) -> None:
+        def look_up(calendar: RoomCalendar) -> None:
             try:
-                diary.recording_started(meeting_id)
+                calendar.recording_started(meeting_id)
             except Exception as error:
                 log.warning("No booking was looked up for meeting %s: %s", meeting_id, error)
 
-        if self.diary:
-            threading.Thread(target=look_up, args=[self.diary], name="booking", daemon=True).start()
+        if self.calendar:
+            threading.Thread(target=look_up, args=[self.calendar], name="booking", daemon=True).start()
 
     def pause(self) -> None:
         with self._commands:

@@ -32,10 +32,10 @@ def report(library: Library, meeting_id: str, *, as_json: bool) -> None:
     deliver(library)
 
 
-def mark_heads(library: Library, meeting_id: str) -> None:
+def analyse_heads(library: Library, meeting_id: str) -> None:
     """Find a claimed meeting's nods and attention. It comes after the report, as no summary waits for video."""
     from appliance.jobs.damage import naming_damage
-    from appliance.signals.marks import find_marks
+    from appliance.signals.head_events import find_head_events
 
     with naming_damage(library.folder(meeting_id)), progress_bar() as progress:
-        find_marks(library.folder(meeting_id), library.config, progress)
+        find_head_events(library.folder(meeting_id), library.config, progress)

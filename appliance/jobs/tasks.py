@@ -56,7 +56,7 @@ def _perform(library: Library, task: str, meeting_id: str) -> None:
     with suppress(MeetingBusyError, NoSuchMeetingError, StoppedError), library.claim_stored(meeting_id):
         _remove_drafts(library.folder(meeting_id))
         if task == "compact":
-            compact_and_mark(library.folder(meeting_id), library.config)
+            analyse_heads_and_compact(library.folder(meeting_id), library.config)
         elif meetings.info(library.db, meeting_id).status not in ("ready", "failed"):
             _process(library, meeting_id)
 
@@ -67,12 +67,12 @@ def _remove_drafts(folder: Path) -> None:
         draft.unlink()
 
 
-def compact_and_mark(folder: Path, config: Config) -> None:
+def analyse_heads_and_compact(folder: Path, config: Config) -> None:
     """All that no summary waits for."""
     from appliance.capture.compact import compact
-    from appliance.signals.marks import find_marks
+    from appliance.signals.head_events import find_head_events
 
-    find_marks(folder, config)
+    find_head_events(folder, config)
     compact(folder)
 
 

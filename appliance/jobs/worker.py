@@ -12,7 +12,7 @@ from appliance.errors import MeetingBusyError, NoSuchMeetingError, RoomboxError,
 from appliance.jobs.supervision import supervised
 from appliance.recording.folder import MANIFEST
 from appliance.recording.journal import RAW, space_to_finish
-from appliance.signals.marks import marks_due
+from appliance.signals.head_events import head_events_due
 from appliance.store import jobs, meetings, retention, status
 from appliance.store.database import transaction
 from appliance.store.layout import STOP, WANTED
@@ -95,7 +95,7 @@ class Worker:
         """Compacting ends with the analysis of close-ups and IMUs, which an upload needs too."""
         db, folder = self._library.db, self._library.folder(meeting_id)
         if (
-            ((folder / RAW).exists() or marks_due(folder))
+            ((folder / RAW).exists() or head_events_due(folder))
             and (folder / MANIFEST).exists()
             and meeting_id not in jobs.unfinished(db)
             and jobs.failures(db, meeting_id, "compact") < self._settings.attempts

@@ -19,7 +19,7 @@ def pose_file(folder: Path, seat: int) -> Path:
     return folder / f"pose-{seat}.npy"
 
 
-def marks_file(folder: Path, seat: int) -> Path:
+def head_events_file(folder: Path, seat: int) -> Path:
     return folder / f"marks-{seat}.npy"
 
 

@@ -17,7 +17,7 @@ from werkzeug.exceptions import RequestEntityTooLarge
 
 from appliance.errors import InputError, RoomboxError
 from appliance.meeting import Progress
-from appliance.room import Diary, Room
+from appliance.room import Room, RoomCalendar
 from appliance.store import access
 from appliance.store.library import Library
 from appliance.web.app import MAX_BODY_BYTES, create_app
@@ -35,8 +35,8 @@ log = logging.getLogger(__name__)
 class WebServer:
     """Serves for the length of a `with` block. `url` is the address that it listens at."""
 
-    def __init__(self, library: Library, room: Room | None, diary: Diary | None) -> None:
-        self._site = Site(library, room, diary, _add_files)
+    def __init__(self, library: Library, room: Room | None, calendar: RoomCalendar | None) -> None:
+        self._site = Site(library, room, calendar, _add_files)
         self.url = ""
 
     def __enter__(self) -> "WebServer":

@@ -10,7 +10,7 @@ from werkzeug.local import LocalProxy
 
 from appliance.config.web import WebSettings
 from appliance.meeting import Progress
-from appliance.room import Diary, Room
+from appliance.room import Room, RoomCalendar
 from appliance.store.library import Library
 from appliance.web.throttle import Throttle
 
@@ -22,7 +22,7 @@ AddFiles = Callable[[Library, Sequence[Path], str | None, Progress], str]
 class Site:
     library: Library
     room: Room | None
-    diary: Diary | None
+    calendar: RoomCalendar | None
     add_files: AddFiles
     throttle: Throttle = field(default_factory=Throttle)
 

@@ -185,12 +185,12 @@ def test_it_warns_before_the_floor_and_ends_cleanly_at_it(room, card, monkeypatc
 
 
 def test_a_broken_calendar_or_lamp_doesnt_break_recording(room, card, caplog):
-    class Diary:
+    class RoomCalendar:
         def recording_started(self, meeting_id):
             raise ValueError("no calendar")
 
     with Recorder(room(recorder={"lamp_command": ["false", "token"]})) as recorder:
-        recorder.diary = Diary()
+        recorder.calendar = RoomCalendar()
         recorder.start()
         until(lambda: "no calendar" in caplog.text and "lamp_command failed" in caplog.text, "the log")
         assert recorder.status().state == "recording"

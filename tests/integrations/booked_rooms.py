@@ -8,7 +8,7 @@ import pytest
 
 from appliance.capture.recorder import Recorder
 from appliance.config import Config
-from appliance.integrations.diary import RoomDiary
+from appliance.integrations.calendar.fetched import FetchedCalendar
 from appliance.meeting import Utterance
 from appliance.store import meetings, outbox
 from appliance.store.library import Library
@@ -52,14 +52,14 @@ class BookedRoom:
     def running(self):
         with ExitStack() as stack:
             self.recorder = stack.enter_context(Recorder(self.library))
-            self.diary = self.recorder.diary = stack.enter_context(RoomDiary(self.library, None))
+            self.calendar = self.recorder.calendar = stack.enter_context(FetchedCalendar(self.library, None))
             yield
 
     def start(self, booking=None, **options):
         """Returns once the recording has the booking with this title."""
         meeting_id = self.recorder.start(**options)
         if booking:
-            self.until(lambda: getattr(self.diary.booking(meeting_id), "title", None) == booking)
+            self.until(lambda: getattr(self.calendar.booking(meeting_id), "title", None) == booking)
         return meeting_id
 
     def stop(self, minutes=None):

@@ -31,7 +31,7 @@ def test_a_meeting_that_raises_no_doubt_is_published_by_itself(room):
         meeting_id = room.start("Budget")
         room.stop(minutes=60.9)
         assert room.until(lambda: room.queued(meeting_id)) == ["summary"]
-        assert not any("held" in problem for problem in room.diary.problems())
+        assert not any("held" in problem for problem in room.calendar.problems())
     assert room.info(meeting_id).title == "Budget"
 
 
@@ -52,7 +52,7 @@ def test_a_recording_that_runs_on_into_the_next_booking_is_not_published(
         room.stop(minutes)
         assert room.queued(meeting_id) == []
         room.until(lambda: "ran on" in room.info(meeting_id).hold)
-        shown = " ".join(room.diary.problems())
+        shown = " ".join(room.calendar.problems())
     meeting = room.info(meeting_id)
     assert (meeting.private, room.queued(meeting_id)) == (private, [])
     assert reason in meeting.hold and "Dismissal" not in meeting.hold
@@ -68,7 +68,7 @@ def test_a_booking_made_private_in_mid_meeting_is_not_published_and_its_title_go
         room.stop()
         assert room.queued(meeting_id) == []
         room.until(lambda: room.info(meeting_id).private)
-        assert room.diary.booking(meeting_id).attendees == []
+        assert room.calendar.booking(meeting_id).attendees == []
     assert room.queued(meeting_id) == []
     assert room.info(meeting_id).title.startswith("Meeting of")
 
@@ -81,7 +81,7 @@ def test_minutes_wait_for_an_unreachable_calendar_even_across_a_restart(room, ca
         room.stop()
         assert room.queued(meeting_id) == []
         room.until(lambda: f"meeting {meeting_id} are held" in caplog.text)
-        assert "one meeting are held" in room.diary.problems()[-1]
+        assert "one meeting are held" in room.calendar.problems()[-1]
     # The calendar stays away for longer than the box usually looks back.
     month = 30 * 24 * 60
     meetings.update(room.library.db, meeting_id, started_at=room.at(-month).isoformat())
@@ -90,7 +90,7 @@ def test_minutes_wait_for_an_unreachable_calendar_even_across_a_restart(room, ca
         room.until(lambda: room.info(meeting_id).hold is None)
     meeting = room.info(meeting_id)
     assert (room.queued(meeting_id), meeting.private) == (messages, bool(extra))
-    assert room.diary.booking(meeting_id).title == ("Private booking" if extra else "Budget")
+    assert room.calendar.booking(meeting_id).title == ("Private booking" if extra else "Budget")
 
 
 def test_an_unreadable_event_holds_the_minutes_until_it_is_corrected(room):
@@ -186,13 +186,13 @@ def test_a_meeting_stored_by_an_earlier_release_loses_a_booking_that_began_after
 def test_picking_a_booking_keeps_a_typed_title(room):
     room.book(room.event("One", 0, 60), room.event("Two", 0, 30))
     with room.running():
-        keys = {each.title: each.key for each in room.until(room.diary.upcoming)}
+        keys = {each.title: each.key for each in room.until(room.calendar.upcoming)}
         meeting_id = room.start()
         for title in ("One", "Two"):
-            room.diary.attach(meeting_id, keys[title])
+            room.calendar.attach(meeting_id, keys[title])
             assert room.info(meeting_id).title == title
         meetings.update(room.library.db, meeting_id, title="Typed by hand")
-        room.diary.attach(meeting_id, keys["One"])
+        room.calendar.attach(meeting_id, keys["One"])
         assert room.info(meeting_id).title == "Typed by hand"
 
 
@@ -202,7 +202,7 @@ def test_picking_a_booking_replaces_an_imports_file_name_but_no_typed_title(room
     meeting_id = importing.add_files(room.library, [tmp_path / "call.vtt"], typed)
     room.book(room.event("Budget", 0, 60))
     with room.running():
-        room.diary.attach(meeting_id, room.until(room.diary.upcoming)[0].key)
+        room.calendar.attach(meeting_id, room.until(room.calendar.upcoming)[0].key)
     assert room.info(meeting_id).title == expected
 
 

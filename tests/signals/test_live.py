@@ -16,8 +16,8 @@ from appliance.recording.journal import Pause
 from appliance.recording.packets import Packet
 from appliance.recording.tracks import extend_track, pose_file
 from appliance.signals.extract import seat_signals
+from appliance.signals.head_events import find_head_events, load_head_events
 from appliance.signals.live import follow_heads
-from appliance.signals.marks import find_marks, load_marks
 from appliance.signals.streams import TABLE
 from tests.capture.simulated import new_tape, noise, sound, track, write
 from tests.signals.heads import write_looks
@@ -81,13 +81,13 @@ def test_a_head_is_followed_across_a_pause_and_only_the_tail_is_left(tmp_path, l
 def test_takes_give_the_poses_and_marks_that_their_video_gives(tmp_path, looks):
     write(meeting(tmp_path), "camera-0", looks[1], looks[0])
     finish_recording(tmp_path)
-    find_marks(tmp_path, Config())
-    from_takes, (marks,) = stored(tmp_path), load_marks(tmp_path)
+    find_head_events(tmp_path, Config())
+    from_takes, (marks,) = stored(tmp_path), load_head_events(tmp_path)
     assert [(round(start), round(end)) for start, end, to in marks.attention if to == TABLE] == [(5, 7)]
     compact(tmp_path)
-    assert load_marks(tmp_path) == [marks]
+    assert load_head_events(tmp_path) == [marks]
     pose_file(tmp_path, 0).unlink()
-    find_marks(tmp_path, Config())
+    find_head_events(tmp_path, Config())
     np.testing.assert_array_equal(stored(tmp_path), from_takes)
 
 

@@ -11,14 +11,14 @@ from appliance.capture.finish import finish_recording
 from appliance.config import Config
 from appliance.errors import InputError
 from appliance.jobs import importing, stages
-from appliance.jobs.tasks import compact_and_mark
+from appliance.jobs.tasks import analyse_heads_and_compact
 from appliance.jobs.worker import Worker
 from appliance.meeting import SAMPLE_RATE, Transcript
 from appliance.recording.erase import erase_stretch
 from appliance.recording.folder import CHECKPOINT, MANIFEST, TRANSCRIPT, load_transcript, save_transcript
 from appliance.recording.importer import import_files
 from appliance.signals.extract import seat_signals
-from appliance.signals.marks import find_marks, load_marks, marks_due
+from appliance.signals.head_events import find_head_events, head_events_due, load_head_events
 from appliance.signals.streams import RATES, TABLE
 from appliance.store import meetings, retention
 from appliance.store.library import Library
@@ -102,8 +102,8 @@ def test_an_imu_whose_seat_is_in_doubt_is_refused(tmp_path, library):
 def test_a_transcripts_speakers_have_heads_but_no_places_round_the_table(tmp_path, shared_data):
     files = [write_talk(tmp_path)[1], write_looks(tmp_path / "seat2.mp4", shared_data)]
     folder, _ = imported(tmp_path, [*files, write_imu(tmp_path / "Bo.csv")])
-    find_marks(folder, Config())
-    _, ann, bo = marks = load_marks(folder)
+    find_head_events(folder, Config())
+    _, ann, bo = marks = load_head_events(folder)
     assert [seat.sensors for seat in marks] == [[], ["camera"], ["imu"]]
     assert rounded(ann.attention) == [(4, 6, TABLE)] and rounded(bo.nods) == [(2, 4)]
 
@@ -117,8 +117,8 @@ def test_a_meeting_is_scored_whatever_is_missing(tmp_path, shared_data, library,
         soundfile.write(files[0], np.outer(speech, [1, 0, 0]), rate)
     meeting_id = importing.add_files(library, [path for path in files if path.name != left_out])
     stages.process(library, meeting_id)
-    find_marks(library.folder(meeting_id), library.config)
-    meeting, marks = library.load(meeting_id), load_marks(library.folder(meeting_id))
+    find_head_events(library.folder(meeting_id), library.config)
+    meeting, marks = library.load(meeting_id), load_head_events(library.folder(meeting_id))
     assert meeting.status == "ready" and meeting.summary
     assert all(0 < utterance.importance < 1 for utterance in meeting.utterances)
     first = {"seat1.mp4": ["imu"], "seat1.csv": ["camera"]}.get(left_out, ["camera", "imu"])
@@ -141,22 +141,22 @@ def test_a_broken_sensor_or_a_missing_model_costs_only_its_own_signals(tmp_path,
 def test_the_worker_marks_an_upload_after_its_summary(tmp_path, library):
     meeting_id = importing.add_files(library, [write_talk(tmp_path)[1], write_imu(tmp_path / "Ann.csv")])
     folder = library.folder(meeting_id)
-    assert marks_due(folder) and not load_marks(folder)[1].nods
+    assert head_events_due(folder) and not load_head_events(folder)[1].nods
     (library.recordings / "damaged").mkdir()
     (library.recordings / "damaged" / MANIFEST).write_text("{")
     with Worker(library):
-        until(lambda: not marks_due(folder), "the marks")
-    assert library.load(meeting_id).summary and rounded(load_marks(folder)[1].nods) == [(2, 4)]
+        until(lambda: not head_events_due(folder), "the marks")
+    assert library.load(meeting_id).summary and rounded(load_head_events(folder)[1].nods) == [(2, 4)]
 
 
 def test_a_recorded_close_up_is_analysed_though_it_shows_no_face(library):
     folder = library.folder(interrupted_meeting(library, noise(3), camera=True))
     finish_recording(folder)
-    assert marks_due(folder)
-    compact_and_mark(folder, library.config)
+    assert head_events_due(folder)
+    analyse_heads_and_compact(folder, library.config)
     frames = np.load(folder / "pose-0.npy")
     assert len(frames) > 10 and np.isnan(frames[:, 1:]).all()  # The test card has no face.
-    assert not marks_due(folder) and load_marks(folder)[0].sensors == ["microphone"]
+    assert not head_events_due(folder) and load_head_events(folder)[0].sensors == ["microphone"]
 
 
 def test_erasing_and_expiry_take_the_stored_signals(tmp_path, shared_data):
@@ -164,21 +164,21 @@ def test_erasing_and_expiry_take_the_stored_signals(tmp_path, shared_data):
     files = [write_looks(tmp_path / "seat1.mp4", shared_data), write_imu(tmp_path / "seat1.csv")]
     meeting_id = importing.add_files(library, [*write_talk(tmp_path), *files])
     folder = library.folder(meeting_id)
-    find_marks(folder, library.config)
+    find_head_events(folder, library.config)
     erase_stretch(folder, 1, 5)
     for _ in range(2):  # As erasing left them, and when they have been made again.
         for name in ("pose-0.npy", "marks-0.npy"):
             rows = np.load(folder / name)
             inside = (rows[:, 0] >= 1) & (rows[:, 0] < 5)
             assert np.isnan(rows[inside, 1:]).all() and np.isfinite(rows[rows[:, 0] == 6, 1]).item()
-        first = load_marks(folder)[0]
+        first = load_head_events(folder)[0]
         assert first.nods == [] and rounded(first.shakes) == [(7, 9)]
-        find_marks(folder, library.config)
+        find_head_events(folder, library.config)
 
     meetings.update(library.db, meeting_id, status="ready", received_at="2025-02-01T10:00:00+00:00")
     retention.expire(library)
     assert {path.suffix for path in folder.iterdir()} == {".json"}
-    assert not marks_due(folder) and not any(seat.sensors for seat in load_marks(folder))
+    assert not head_events_due(folder) and not any(seat.sensors for seat in load_head_events(folder))
 
 
 def test_erasing_takes_the_sounds_without_words_too(tmp_path):
@@ -191,9 +191,9 @@ def test_erasing_takes_the_sounds_without_words_too(tmp_path):
 
 def test_sound_alone_loads_none_of_the_heavy_libraries(tmp_path):
     script = (
-        "import sys, pathlib; from appliance.config import Config; from appliance.signals import marks;"
+        "import sys, pathlib; from appliance.config import Config; from appliance.signals import head_events;"
         "from appliance.recording.importer import import_files; sound = pathlib.Path(sys.argv[1]);"
-        "import_files([sound], sound.parent); marks.find_marks(sound.parent, Config());"
+        "import_files([sound], sound.parent); head_events.find_head_events(sound.parent, Config());"
         "print(*{'cv2', 'librosa', 'scipy', 'sklearn'} & set(sys.modules))"
     )
     sound = write_tones(tmp_path / "a.wav", 1, 2)

@@ -32,7 +32,11 @@ def library(open_library):
 def serve():
     """Starts the real server, and gives its address."""
     with ExitStack() as stack:
-        yield lambda library, room=None, diary=None: stack.enter_context(WebServer(library, room, diary)).url
+        yield (
+            lambda library, room=None, calendar=None: (
+                stack.enter_context(WebServer(library, room, calendar)).url
+            )
+        )
 
 
 @pytest.fixture

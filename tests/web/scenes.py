@@ -34,7 +34,7 @@ def store_with_media(library, lines=LINES, videos=0, **options):
 
 
 class BusyRoom:
-    """A Room and a Diary that stay in the middle of a recording, for tests that only look or knock."""
+    """A Room and a RoomCalendar that stay in the middle of a recording, for tests that only look or knock."""
 
     def __init__(self, library):
         with library.creating("On air", "recording") as self.meeting_id:
@@ -77,7 +77,7 @@ class BusyRoom:
 
 
 class BookedRoom(StandInRoom):
-    """A Room and a Diary that obey their commands, with two bookings to choose from."""
+    """A Room and a RoomCalendar that obey their commands, with two bookings to choose from."""
 
     def __init__(self, library):
         super().__init__(library)

@@ -24,13 +24,13 @@ def overrun(room):
 def test_the_list_marks_held_minutes_and_their_page_takes_the_answer(room, serve, page, button, messages):
     with room.running():
         meeting_id = overrun(room)
-        page.goto(serve(room.library, room.recorder, room.diary))
+        page.goto(serve(room.library, room.recorder, room.calendar))
         expect(page.locator("#room")).to_contain_text("The minutes of one meeting are held")
         page.locator("#meetings a", has_text="Held").click()
         expect(page.locator("#hold")).to_contain_text("ran on into another booking")
         page.get_by_role("button", name=button).click()
         expect(page.locator("#hold")).to_have_count(0)
-        assert room.diary.problems() == []
+        assert room.calendar.problems() == []
     assert (room.queued(meeting_id), room.info(meeting_id).private) == (messages, not messages)
 
 

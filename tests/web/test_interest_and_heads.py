@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 
 from appliance.meeting import HotSpot, Interest
 from appliance.recording.folder import Recording
-from appliance.recording.tracks import marks_file, save_track
+from appliance.recording.tracks import head_events_file, save_track
 from appliance.signals.streams import NOD, TABLE
 from appliance.store import interest
 from tests.samples import LINES
@@ -43,7 +43,7 @@ def analyse(library, meeting_id):
     """Seat 2 nods from 5 to 6 s, and faces seat 1 for 20 s and then the table."""
     time = np.arange(40 * 30) / 30
     columns = [time, NOD * ((time >= 5) & (time < 6)), np.where(time < 20, 0, TABLE), 0 * time, 0 * time]
-    save_track(marks_file(library.folder(meeting_id), 1), np.column_stack(columns))
+    save_track(head_events_file(library.folder(meeting_id), 1), np.column_stack(columns))
 
 
 def pixel(page, time, y):

@@ -7,7 +7,7 @@ import pytest
 from playwright.sync_api import expect
 
 from appliance.capture.recorder import Recorder
-from appliance.integrations.diary import RoomDiary
+from appliance.integrations.calendar.fetched import FetchedCalendar
 from appliance.store import access, meetings
 from appliance.web.server import WebServer
 from tests.samples import store_meeting
@@ -48,14 +48,14 @@ def test_a_display_starts_pauses_and_stops_a_recording_and_picks_its_booking(
     store_meeting(library, title="Yesterday's secret")
     access.set_password(library.db, PASSWORD)
     state = page.locator(".state h2")
-    with Recorder(library) as recorder, RoomDiary(library, recorder) as diary:
-        recorder.diary = diary
-        page.goto(serve(library, recorder, diary))
+    with Recorder(library) as recorder, FetchedCalendar(library, recorder) as calendar:
+        recorder.calendar = calendar
+        page.goto(serve(library, recorder, calendar))
         page.get_by_label("Make this browser the room’s display").check()
         sign_in(page)
         expect(state).to_have_text("Not recording")
         page.get_by_label("Title").fill("Typed while the page refreshes")
-        expect(page.locator(".diary")).to_contain_text("Later")
+        expect(page.locator(".calendar")).to_contain_text("Later")
 
         page.get_by_role("button", name="Start recording").click()
         expect(state).to_have_text("Recording")
@@ -63,9 +63,9 @@ def test_a_display_starts_pauses_and_stops_a_recording_and_picks_its_booking(
         until(lambda: float(page.locator(".sensors progress").get_attribute("value")) > 0.1)
         meeting_id = recorder.status().meeting_id
 
-        page.locator(".diary p", has_text="Hiring").get_by_role("button", name="This one").click()
+        page.locator(".calendar p", has_text="Hiring").get_by_role("button", name="This one").click()
         expect(page.get_by_role("button", name="Not this booking")).to_be_visible()
-        assert diary.booking(meeting_id).title == "Hiring"
+        assert calendar.booking(meeting_id).title == "Hiring"
         page.get_by_role("button", name="Not this booking").click()
         expect(page.get_by_text("Which booking is this?")).to_be_visible()
         page.get_by_role("button", name="Keep private").click()

@@ -131,13 +131,13 @@ def test_a_button_that_takes_another_s_place_is_not_pressed_at_once(page, serve,
     sent = changes_sent(page)
     # The press comes in the very moment in which the first booking's row changes.
     page.evaluate("""() => new MutationObserver((_, observer) => {
-      const row = document.querySelector(".diary p");
+      const row = document.querySelector(".calendar p");
       if (!row.textContent.includes("Hiring")) return;
       observer.disconnect();
       row.querySelector("button").click();
     }).observe(document.getElementById("room"), { subtree: true, childList: true, characterData: true })""")
     del room.bookings[0]
-    expect(page.locator(".diary")).not_to_contain_text("Weekly")
+    expect(page.locator(".calendar")).not_to_contain_text("Weekly")
     assert sent() == []
     button(page, "This one").click()
     expect(button(page, "Not this booking")).to_be_visible()

@@ -7,7 +7,7 @@ from functools import partial
 from pathlib import Path
 
 from appliance.exports import FORMATS
-from appliance.signals.marks import marks_due
+from appliance.signals.head_events import head_events_due
 from tools.benchmarks.inputs import Inputs, Size
 from tools.benchmarks.rooms import Room, running, scratch, topic
 from tools.benchmarks.timing import PATIENCE_S, ROUNDS, Watch, heading, row, seconds_of, spread, time_each
@@ -74,7 +74,7 @@ def follow(room: Room, watch: Watch) -> None:
 
 
 def wait_for_heads(room: Room, meeting_id: str) -> None:
-    until(lambda: not marks_due(room.box.library.folder(meeting_id)), "the heads' analysis", PATIENCE_S)
+    until(lambda: not head_events_due(room.box.library.folder(meeting_id)), "the heads' analysis", PATIENCE_S)
 
 
 def time_requests(room: Room, meeting_id: str) -> None:

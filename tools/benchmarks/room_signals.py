@@ -34,7 +34,7 @@ from appliance.recording.journal import RAW, Journal, Track
 from appliance.recording.packets import Packet
 from appliance.recording.takes import TakeWriter, take_path
 from appliance.recording.tracks import pose_file, save_track
-from appliance.signals.marks import find_marks
+from appliance.signals.head_events import find_head_events
 
 LAG_S = 4.0
 STAGES = ("scoring", "voice_and_video", "marks")
@@ -114,7 +114,7 @@ def measure(folder: Path, stage: str) -> str:
     elif stage == "voice_and_video":
         find_interest(utterances, [], Recording.load(folder), folder, folder, config)
     else:
-        find_marks(folder, config)
+        find_head_events(folder, config)
     peak_mb = int(re.findall(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[0]) / 1024
     clock_s, cpu_s = time.perf_counter() - began_s, time.process_time() - used_s
     return f"{stage:<18}{clock_s:7.1f} s{cpu_s:7.1f} s of CPU{peak_mb:7.0f} MB"

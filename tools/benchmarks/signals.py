@@ -22,7 +22,7 @@ from appliance.recording.importer import import_files
 from appliance.recording.media import probe
 from appliance.recording.video import make_playable
 from appliance.signals.extract import seat_signals
-from appliance.signals.marks import find_marks, load_marks
+from appliance.signals.head_events import find_head_events, load_head_events
 from appliance.signals.streams import Signal
 
 HOUR_S = 3600
@@ -53,9 +53,9 @@ def time_imu(data: Path, folder: Path) -> None:
         imu.save_table(folder / "imu-0.csv", imu.read_imus([folder / "given.csv"], HOUR_S)[0].rows)
     Recording(duration_s=HOUR_S, seats=[Seat(name="Seat 1", imu="imu-0.csv")]).save(folder)
     with timed("Its nods and shakes", HOUR_S):
-        find_marks(folder, Config())
+        find_head_events(folder, Config())
     with timed("Reading the marks for the page", HOUR_S):
-        load_marks(folder)
+        load_head_events(folder)
 
 
 def time_video(source: Path, folder: Path) -> None:
@@ -63,7 +63,7 @@ def time_video(source: Path, folder: Path) -> None:
     duration_s, videos = probe(source).duration_s, [Video(file="video.mp4", seat=0)]
     Recording(duration_s=duration_s, seats=[Seat(name="Seat 1")], videos=videos).save(folder)
     with timed(f"Pose, gestures and attention of {source.name}", duration_s):
-        find_marks(folder, Config())
+        find_head_events(folder, Config())
 
 
 def main() -> None:

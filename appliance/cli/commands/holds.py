@@ -20,7 +20,7 @@ def held(
     """List the meetings whose minutes are held, or decide about one."""
     from appliance.cli.held import print_held, waiting
     from appliance.cli.report import deliver
-    from appliance.integrations.diary import check_held_recordings
+    from appliance.integrations.calendar.fetched import check_held_recordings
     from appliance.store import access_log, holds
 
     if publish and keep_private:

@@ -49,7 +49,7 @@ def reprocess(context: typer.Context, meeting_id: MeetingId, as_json: JsonFlag =
 
 
 def _process(library: "Library", meeting_id: str, as_json: bool) -> None:
-    from appliance.cli.report import mark_heads, report
+    from appliance.cli.report import analyse_heads, report
     from appliance.cli.stopping import until_stopped
     from appliance.jobs import stages
     from appliance.store import meetings
@@ -62,7 +62,7 @@ def _process(library: "Library", meeting_id: str, as_json: bool) -> None:
 
             check_calendar(library)
         report(library, meeting_id, as_json=as_json)
-        mark_heads(library, meeting_id)
+        analyse_heads(library, meeting_id)
 
 
 @app.command("list")

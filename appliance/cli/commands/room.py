@@ -40,7 +40,7 @@ def record(
 
     from appliance.cli.held import print_held
     from appliance.cli.report import deliver, report
-    from appliance.jobs.tasks import compact_and_mark, recover_recordings
+    from appliance.jobs.tasks import analyse_heads_and_compact, recover_recordings
 
     with library.claim_stored(meeting_id, wait=True):
         if not meetings.info(library.db, meeting_id).scored:  # The follower has failed.
@@ -49,7 +49,7 @@ def record(
             with progress_bar() as progress:
                 stages.process(library, meeting_id, progress)
         report(library, meeting_id, as_json=as_json)
-        compact_and_mark(library.folder(meeting_id), library.config)
+        analyse_heads_and_compact(library.folder(meeting_id), library.config)
     if recover_recordings(library):
         service.check_calendar(library)
         deliver(library)

@@ -11,7 +11,7 @@ app = typer.Typer()
 @app.command()
 def serve(context: typer.Context) -> None:
     """Serve the page, process uploads and deliver summaries, without recording."""
-    from appliance.integrations.diary import RoomDiary
+    from appliance.integrations.calendar.fetched import FetchedCalendar
     from appliance.integrations.link import MqttLink
     from appliance.jobs.worker import Worker
     from appliance.service import stop_signals
@@ -20,8 +20,8 @@ def serve(context: typer.Context) -> None:
     library = context.obj.library
     with ExitStack() as stack:
         stopping = stack.enter_context(stop_signals())
-        diary = stack.enter_context(RoomDiary(library, None)) if library.config.calendar else None
-        server = stack.enter_context(WebServer(library, None, diary))
+        calendar = stack.enter_context(FetchedCalendar(library, None)) if library.config.calendar else None
+        server = stack.enter_context(WebServer(library, None, calendar))
         stack.enter_context(Worker(library))
         if library.config.mqtt is not None:
             stack.enter_context(MqttLink(library, None))

@@ -10,7 +10,7 @@ from werkzeug.exceptions import NotFound
 
 from appliance.analysis.participation import participation
 from appliance.exports import FORMATS
-from appliance.signals.marks import load_marks, marks_due
+from appliance.signals.head_events import head_events_due, load_head_events
 from appliance.store import interest, meetings
 from appliance.transcript.words import timed_words
 from appliance.web.bodies import MAX_ROWS, Body, body
@@ -74,7 +74,7 @@ def who_took_part(meeting_id: str) -> ResponseReturnValue:
 def heads(meeting_id: str) -> ResponseReturnValue:
     meetings.info(site.library.db, meeting_id)
     folder = site.library.folder(meeting_id)
-    return {"due": marks_due(folder), "seats": list(map(vars, load_marks(folder)))}
+    return {"due": head_events_due(folder), "seats": list(map(vars, load_head_events(folder)))}
 
 
 @routes.put("/rating")

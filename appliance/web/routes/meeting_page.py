@@ -11,7 +11,7 @@ from appliance.analysis.participation import participation
 from appliance.exports import FORMATS
 from appliance.meeting import Meeting
 from appliance.recording.folder import Video
-from appliance.signals.marks import load_marks, marks_due
+from appliance.signals.head_events import head_events_due, load_head_events
 from appliance.store import access, bookings, interest, meetings, outbox
 from appliance.web.routes.media import playable
 from appliance.web.site import site
@@ -31,9 +31,12 @@ def show(meeting_id: str) -> str:
     audit("view", meeting_id)
     if not meeting.scored:
         return render_template("waiting.html", meeting=meeting)
-    media, diary = playable(meeting_id), site.diary if visitor().admin else None
+    media, calendar = playable(meeting_id), site.calendar if visitor().admin else None
     folder = site.library.folder(meeting_id)
-    sensors, heads_due = {each.seat: each.sensors for each in load_marks(folder)}, marks_due(folder)
+    sensors, heads_due = (
+        {each.seat: each.sensors for each in load_head_events(folder)},
+        head_events_due(folder),
+    )
     rates = bool(visitor().admin and site.library.config.interest.voice_and_video and meeting.interest)
     return render_template(
         "meeting/page.html",
@@ -51,8 +54,8 @@ def show(meeting_id: str) -> str:
         formats=FORMATS,
         links=access.links_to(site.library.db, meeting_id) if visitor().admin else [],
         booking=bookings.attached(site.library.db, meeting_id) if visitor().admin else None,
-        has_diary=diary is not None,
-        candidates=diary.candidates(meeting_id) if diary else [],
+        has_calendar=calendar is not None,
+        candidates=calendar.candidates(meeting_id) if calendar else [],
     )
 
 
@@ -69,7 +72,7 @@ def progress_part(meeting_id: str) -> str:
 
 
 def _notes(meeting: Meeting, *, with_minutes: bool = True) -> dict[str, Any]:
-    marks = load_marks(site.library.folder(meeting.id)) if site.settings.person_scores else []
+    heads = load_head_events(site.library.folder(meeting.id)) if site.settings.person_scores else []
     return {
         "meeting": meeting,
         "sections": make_minutes(meeting).sections() if with_minutes else None,
@@ -77,7 +80,7 @@ def _notes(meeting: Meeting, *, with_minutes: bool = True) -> dict[str, Any]:
         "notice": NOTICE,
         "nothing_said": NOTHING_SAID,
         "shares": participation(meeting, scores=site.settings.person_scores),
-        "attention": facing_shares(meeting.utterances, marks),
+        "attention": facing_shares(meeting.utterances, heads),
         "delivery": outbox.delivery_state(site.library.db, meeting.id) if visitor().admin else None,
     }
 

@@ -40,21 +40,23 @@ class RoomBookingChoice(BookingChoice, Command):
 
 def room_state() -> dict[str, Any]:
     """All that the room's display may know: of a past meeting, only that it just stopped or is processed."""
-    db, diary = site.library.db, site.diary
+    db, calendar = site.library.db, site.calendar
     status = site.room.status() if site.room else RoomStatus()
     current = meetings.info(db, status.meeting_id) if status.meeting_id and status.state != "idle" else None
-    booking = diary.booking(current.id) if diary and current else None
+    booking = calendar.booking(current.id) if calendar and current else None
     return {
         **vars(replace(status, meeting_id=current.id if current else None)),
         "title": current and current.title,
         "private": current is not None and current.private,
         "stopped": stops.recent(db),
         "booking": _public(booking) if booking else None,
-        "candidates": [_public(each) for each in diary.candidates(current.id)] if diary and current else [],
-        "upcoming": [_public(each) for each in diary.upcoming() if not booking or each.key != booking.key]
-        if diary
+        "candidates": [_public(each) for each in calendar.candidates(current.id)]
+        if calendar and current
         else [],
-        "calendar_problems": diary.problems() if diary else [],
+        "upcoming": [_public(each) for each in calendar.upcoming() if not booking or each.key != booking.key]
+        if calendar
+        else [],
+        "calendar_problems": calendar.problems() if calendar else [],
         "processing": [
             {"status": each.status, "step": each.step, "progress": each.progress}
             for each in meetings.unfinished(db)
@@ -65,9 +67,9 @@ def room_state() -> dict[str, Any]:
 def attach_booking(meeting_id: str, shape: type[BookingChoice] = BookingChoice) -> None:
     """Give a meeting the booking that the request names, or none."""
     key = body(shape).key
-    if site.diary is None:
+    if site.calendar is None:
         raise Conflict("this room has no calendar")
-    site.diary.attach(meeting_id, key)
+    site.calendar.attach(meeting_id, key)
     audit("change booking", meeting_id)
 
 

@@ -9,7 +9,7 @@ import numpy as np
 from appliance.config import Config
 from appliance.meeting import Progress, no_progress
 from appliance.recording.folder import MANIFEST, Recording
-from appliance.recording.tracks import marks_file, save_track
+from appliance.recording.tracks import head_events_file, save_track
 from appliance.signals.cameras import close_up_takes
 from appliance.signals.streams import NOD, RATES, SHAKE, runs
 
@@ -20,7 +20,7 @@ _RATE = RATES["gesture"]
 
 
 @dataclass(frozen=True, kw_only=True)
-class SeatMarks:
+class HeadEvents:
     seat: int
     sensors: list[Sensor]
     """Those of the seat's sensors that gave a signal."""
@@ -30,8 +30,8 @@ class SeatMarks:
     """Start, end, and the seat that is faced, or TABLE or ELSEWHERE. Nothing where no face was seen."""
 
 
-def find_marks(folder: Path, config: Config, progress: Progress = no_progress) -> None:
-    """Analyse the close-ups and IMUs for `load_marks`. The caller holds the meeting's claim."""
+def find_head_events(folder: Path, config: Config, progress: Progress = no_progress) -> None:
+    """Analyse the close-ups and IMUs for `load_head_events`. The caller holds the meeting's claim."""
     watched = _watched_seats(folder)
     if not watched:
         return
@@ -47,24 +47,24 @@ def find_marks(folder: Path, config: Config, progress: Progress = no_progress) -
         columns.append(None if seat.imu is None else seat.imu.turning[:, 0] * 0)
         rows = max((len(column) for column in columns if column is not None), default=0)
         filled = [np.full(rows, np.nan) if column is None else column for column in columns]
-        save_track(marks_file(folder, seat.number), np.column_stack([np.arange(rows) / _RATE, *filled]))
+        save_track(head_events_file(folder, seat.number), np.column_stack([np.arange(rows) / _RATE, *filled]))
 
 
-def marks_due(folder: Path) -> bool:
+def head_events_due(folder: Path) -> bool:
     """Whether a close-up or an IMU is still to be analysed."""
     try:
-        return not all(marks_file(folder, seat).exists() for seat in _watched_seats(folder))
+        return not all(head_events_file(folder, seat).exists() for seat in _watched_seats(folder))
     except (OSError, ValueError):  # Deleted just now, or damaged: the worker has other meetings to see to.
         return False
 
 
-def load_marks(folder: Path) -> list[SeatMarks]:
-    """One for each seat. Until `find_marks` has run, they list microphones only."""
+def load_head_events(folder: Path) -> list[HeadEvents]:
+    """One for each seat. Until `find_head_events` has run, they list microphones only."""
     seats = Recording.load(folder).seats if (folder / MANIFEST).exists() else []
     marks = []
     for number in range(len(seats)):
         try:
-            _, gesture, attention, camera, imu = np.load(marks_file(folder, number)).T
+            _, gesture, attention, camera, imu = np.load(head_events_file(folder, number)).T
         except FileNotFoundError:
             gesture = attention = camera = imu = np.zeros(0)
         gave: dict[Sensor, object] = {
@@ -74,7 +74,7 @@ def load_marks(folder: Path) -> list[SeatMarks]:
         }
         gestures = _spans(gesture)
         marks.append(
-            SeatMarks(
+            HeadEvents(
                 seat=number,
                 sensors=[sensor for sensor, signal in gave.items() if signal],
                 nods=[(start_s, end_s) for start_s, end_s, kind in gestures if kind == NOD],

@@ -39,8 +39,8 @@ class _Fetched:
     version: object = None
 
 
-class RoomDiary(Background):
-    """Implements Diary. Without [calendar] it is empty."""
+class FetchedCalendar(Background):
+    """Implements RoomCalendar. Without [calendar] it is empty."""
 
     def __init__(self, library: Library, room: Room | None) -> None:
         super().__init__()
@@ -54,7 +54,7 @@ class RoomDiary(Background):
         # The held recordings that had ended when the last fetch began.
         self._ended: set[str] = set()
 
-    def __enter__(self) -> "RoomDiary":
+    def __enter__(self) -> "FetchedCalendar":
         if settings := self._library.config.calendar:
             self.keep_running("The calendar", partial(self._keep_fresh, settings))
         if self._schedule:
@@ -184,7 +184,7 @@ def check_held_recordings(library: Library) -> None:
     """One check against the calendar, for commands that keep no calendar running. What it can't clear stays held."""
     if library.config.calendar and holds.held(library.db):
         try:
-            RoomDiary(library, None).check(library.config.calendar)
+            FetchedCalendar(library, None).check(library.config.calendar)
         except RoomboxError as error:
             log.warning("The calendar can't be read: %s", error)
 

@@ -5,9 +5,9 @@ from datetime import datetime, timedelta, timezone
 import pytest
 
 from appliance.errors import RoomboxError
+from appliance.integrations.calendar.fetched import FetchedCalendar
 from appliance.integrations.calendar.matching import clear_match
 from appliance.integrations.calendar.schedule import Schedule
-from appliance.integrations.diary import RoomDiary
 from appliance.room import Attendee, Booking
 from appliance.store import meetings
 from tests.brokers import until
@@ -64,45 +64,45 @@ def test_only_a_clear_match_counts(bookings, minute, expected):
 def test_a_recording_takes_its_booking_and_can_give_it_back(booked):
     library = booked(event("Budget", -1, "ATTENDEE;CN=Guest:mailto:guest@example.com"), event("Later", 120))
     room = StandInRoom(library)
-    with RoomDiary(library, room) as diary:
-        assert [each.title for each in until(diary.upcoming)] == ["Budget", "Later"]
+    with FetchedCalendar(library, room) as calendar:
+        assert [each.title for each in until(calendar.upcoming)] == ["Budget", "Later"]
         assert room.started == []
         meeting_id = room.start()
-        diary.recording_started(meeting_id)
+        calendar.recording_started(meeting_id)
         assert library.load(meeting_id).title == "Budget"
-        assert diary.booking(meeting_id).attendees == [Attendee("Guest", "guest@example.com")]
-        diary.attach(meeting_id, None)
+        assert calendar.booking(meeting_id).attendees == [Attendee("Guest", "guest@example.com")]
+        calendar.attach(meeting_id, None)
         room.stop()
         titled = room.start("Typed by hand")
-        diary.recording_started(titled)
-    assert diary.booking(meeting_id) is None
+        calendar.recording_started(titled)
+    assert calendar.booking(meeting_id) is None
     assert library.load(meeting_id).title.startswith("Meeting of")
-    assert (library.load(titled).title, diary.booking(titled).title) == ("Typed by hand", "Budget")
+    assert (library.load(titled).title, calendar.booking(titled).title) == ("Typed by hand", "Budget")
 
 
 def test_with_two_candidates_a_person_picks_and_that_is_a_revision(booked):
     library = booked(event("One", -1), event("Two", -2), event("Before", -300), event("Tomorrow", 1200))
-    with RoomDiary(library, None) as diary:
-        until(diary.upcoming)
+    with FetchedCalendar(library, None) as calendar:
+        until(calendar.upcoming)
         meeting_id = store_meeting(library, title=None)
-        diary.recording_started(meeting_id)
-        assert diary.booking(meeting_id) is None
-        offered = diary.candidates(meeting_id)
+        calendar.recording_started(meeting_id)
+        assert calendar.booking(meeting_id) is None
+        offered = calendar.candidates(meeting_id)
         assert [each.title for each in offered] == ["One", "Two", "Before"]
-        diary.attach(meeting_id, offered[1].key)
+        calendar.attach(meeting_id, offered[1].key)
         with pytest.raises(RoomboxError):
-            diary.attach(meeting_id, diary.upcoming()[-1].key)
-    assert diary.booking(meeting_id) == offered[1]
+            calendar.attach(meeting_id, calendar.upcoming()[-1].key)
+    assert calendar.booking(meeting_id) == offered[1]
     assert (library.load(meeting_id).title, library.load(meeting_id).revision) == ("Two", 2)
 
 
 @pytest.mark.parametrize("minutes", [-1, -30])
 def test_a_private_booking_makes_the_recording_private_even_in_doubt(booked, minutes):
     library = booked(event("Dismissal", minutes, "CLASS:PRIVATE\nATTENDEE:mailto:guest@example.com"))
-    with RoomDiary(library, None) as diary:
-        (shown,) = until(diary.upcoming)
+    with FetchedCalendar(library, None) as calendar:
+        (shown,) = until(calendar.upcoming)
         meeting_id = StandInRoom(library).start()
-        diary.recording_started(meeting_id)
+        calendar.recording_started(meeting_id)
     assert (shown.title, shown.attendees) == ("Private booking", [])
     assert library.load(meeting_id).private
     assert "Dismissal" not in library.load(meeting_id).title
@@ -110,13 +110,13 @@ def test_a_private_booking_makes_the_recording_private_even_in_doubt(booked, min
 
 def test_a_recording_that_ends_before_the_booking_begins_was_not_that_booking(booked):
     library = booked(event("Next", 4))
-    with RoomDiary(library, None) as diary:
-        until(diary.upcoming)
+    with FetchedCalendar(library, None) as calendar:
+        until(calendar.upcoming)
         meeting_id = StandInRoom(library).start()
-        diary.recording_started(meeting_id)
-        assert diary.booking(meeting_id).title == "Next"
+        calendar.recording_started(meeting_id)
+        assert calendar.booking(meeting_id).title == "Next"
         meetings.update(library.db, meeting_id, status="ready", duration_s=20)
-        assert diary.booking(meeting_id) is None
+        assert calendar.booking(meeting_id) is None
 
 
 def test_a_hanging_calendar_holds_up_nothing_and_is_matched_when_it_answers(box):
@@ -126,26 +126,26 @@ def test_a_hanging_calendar_holds_up_nothing_and_is_matched_when_it_answers(box)
         released.wait()
         return 200, {}, vcalendar(event("Budget", -1)).encode()
 
-    with serving(respond) as url, RoomDiary(library := box(calendar={"url": url}), None) as diary:
+    with serving(respond) as url, FetchedCalendar(library := box(calendar={"url": url}), None) as calendar:
         meeting_id = StandInRoom(library).start()
-        diary.recording_started(meeting_id)
-        assert (diary.upcoming(), diary.booking(meeting_id)) == ([], None)
+        calendar.recording_started(meeting_id)
+        assert (calendar.upcoming(), calendar.booking(meeting_id)) == ([], None)
         released.set()
-        assert until(lambda: diary.booking(meeting_id)).title == "Budget"
+        assert until(lambda: calendar.booking(meeting_id)).title == "Budget"
 
 
 def test_a_calendar_that_goes_away_is_reported_and_its_last_bookings_stay(booked, tmp_path):
-    with RoomDiary(booked(event("Budget", 5), refresh_s=1), None) as diary:
-        until(diary.upcoming)
+    with FetchedCalendar(booked(event("Budget", 5), refresh_s=1), None) as calendar:
+        until(calendar.upcoming)
         (tmp_path / "room.ics").unlink()
-        assert "No such file" in until(diary.problems)[0]
-        assert len(diary.upcoming()) == 1
+        assert "No such file" in until(calendar.problems)[0]
+        assert len(calendar.upcoming()) == 1
 
 
 def test_recording_by_schedule_starts_when_it_is_turned_on(booked):
     library = booked(event("Budget", 0), record_bookings=True)
     room = StandInRoom(library)
-    with RoomDiary(library, room):
+    with FetchedCalendar(library, room):
         until(lambda: room.started and library.load(room.started[0]).title == "Budget")
 
 
