@@ -11,7 +11,7 @@ from pathlib import Path
 from sqlite_utils import Database, Migrations
 
 from appliance.errors import InputError
-from appliance.store import reserve
+from appliance.store import reserve, search_text
 from appliance.store.layout import BEFORE_MIGRATION
 from appliance.store.layout import DATABASE as DATABASE
 from appliance.system import faults
@@ -51,7 +51,7 @@ def in_memory(original: Database | None = None) -> Database:
     db = Database(memory=True, execute_plugins=False)
     if original:
         original.conn.backup(db.conn)
-    _migrations().apply(db)
+    _apply_migrations(db)
     return db
 
 
@@ -61,7 +61,7 @@ def connect_to_copy(source: Path, target: Path) -> Database:
     db = Database(sqlite3.connect(target), execute_plugins=False)
     with _closed_on_failure(db, source):
         if _needs_migration(db, source):
-            _migrations().apply(db)
+            _apply_migrations(db)
         return _configured(db)
 
 
@@ -181,6 +181,13 @@ def _migrations() -> Migrations:
     return migrations
 
 
+def _apply_migrations(db: Database) -> None:
+    """A script may empty the search index, which only Python can fill again."""
+    with transaction(db):
+        _migrations().apply(db)
+        search_text.index_missing(db)
+
+
 def _needs_migration(db: Database, path: Path) -> bool:
     """Refuses a database that no migration can bring to today's format."""
     if _is_foreign(db):
@@ -201,7 +208,7 @@ def _migrate(db: Database, path: Path) -> None:
         if migrations.applied(db) and migrations.pending(db):
             snapshot(path, backup)
         try:
-            migrations.apply(db)
+            _apply_migrations(db)
         except BaseException:
             backup.unlink(missing_ok=True)  # The database itself stays as it was.
             raise

@@ -13,6 +13,7 @@ from sqlite_utils import Database
 
 from appliance.errors import RoomboxError
 from appliance.store.database import scrub, transaction
+from appliance.store.search_text import SEPARATOR, index_meeting, index_missing, indexed
 from appliance.system.faults import is_damage
 
 log = logging.getLogger(__name__)
@@ -24,15 +25,11 @@ MAX_QUERY_CHARACTERS = 200
 MAX_TERMS = 12
 MOMENTS_SHOWN = 4
 
-# Japanese and Chinese have no spaces, and Korean joins its particles on. Each of their characters is indexed
-# as a word, so a word of any length is found as a phrase.
-_UNSPACED = re.compile("[\u3005\u3007\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\U00020000-\U0003ffff]")
-_GAP, _OPEN, _CLOSE = "\x01", "\x02", "\x03"
-_CONTROL = re.compile(r"[\x00-\x1f]")
+_OPEN, _CLOSE = "\x02", "\x03"
 _TERM = re.compile(r'["“”「]([^"“”「」]+)["“”」]|([^\s"“”「」、。]+)')
-_PLACEHOLDER_NAME = re.compile(r"Seat \d+|Speaker|Unknown speaker")
 
-Marked = list[tuple[str, bool]]
+
+Highlighted = list[tuple[str, bool]]
 """A text in parts, each with whether it matches."""
 
 
@@ -41,7 +38,7 @@ class Moment:
     start_s: float
     seat: int
     speaker: str
-    parts: Marked
+    parts: Highlighted
 
 
 @dataclass(frozen=True)
@@ -57,7 +54,7 @@ class Hit:
 def repairing(
     action: Callable[Concatenate[Database, Arguments], Result],
 ) -> Callable[Concatenate[Database, Arguments], Result]:
-    """If the action meets a damaged index, that is rebuilt and the action is done again."""
+    """Decorate an action so that, if it meets a damaged index, it rebuilds the index and runs again."""
 
     @wraps(action)
     def attempt(db: Database, /, *arguments: Arguments.args, **options: Arguments.kwargs) -> Result:
@@ -72,7 +69,7 @@ def repairing(
 
 
 def repair(db: Database) -> bool:
-    """Rebuild the index if it is damaged, and say whether it was. SQLite allows none inside a transaction."""
+    """Rebuild the index if it is damaged, and say whether it was. Inside a transaction it does nothing."""
     if db.conn.in_transaction or _is_whole(db):
         return False
     log.warning("The search index is damaged, and is being rebuilt")
@@ -87,8 +84,7 @@ def repair(db: Database) -> bool:
         db.execute("PRAGMA writable_schema = RESET")
         for (definition,) in definitions:
             db.execute(definition)
-        for (meeting_id,) in db.execute("SELECT id FROM meetings ORDER BY rowid").fetchall():
-            index(db, meeting_id)
+        index_missing(db)
     scrub(db)
     return True
 
@@ -106,21 +102,8 @@ def _is_whole(db: Database) -> bool:
 @repairing
 def index(db: Database, meeting_id: str) -> None:
     """Bring the index up to date with a meeting's title, people and text."""
-
-    def column(sql: str) -> list[str]:
-        return [text for (text,) in db.execute(sql, [meeting_id])]
-
     with transaction(db):
-        heading = column("SELECT title FROM meetings WHERE id = ?")
-        names = column("SELECT name FROM participants WHERE meeting_id = ?")
-        heading += [name for name in names if not _PLACEHOLDER_NAME.fullmatch(name)]
-        speech = column("SELECT text FROM utterances WHERE meeting_id = ? ORDER BY id")
-        db.execute("INSERT OR IGNORE INTO search_keys (meeting_id) VALUES (?)", [meeting_id])
-        db.execute(
-            """REPLACE INTO search (rowid, heading, speech)
-               SELECT key, ?, ? FROM search_keys WHERE meeting_id = ?""",
-            [*("\n".join(map(_indexed, lines)) for lines in (heading, speech)), meeting_id],
-        )
+        index_meeting(db, meeting_id)
 
 
 def remove(db: Database, meeting_id: str) -> None:
@@ -132,13 +115,13 @@ def remove(db: Database, meeting_id: str) -> None:
 
 @repairing
 def purge(db: Database) -> None:
-    """Rewrite the index without the words that have left it. FTS5 only marks them until then."""
+    """Rewrite the index without the words that have left it. Until then FTS5 only hides them."""
     db.execute("INSERT INTO search (search) VALUES ('optimize')")
 
 
 @repairing
 def find(db: Database, query: str, limit: int, offset: int = 0) -> tuple[int, list[Hit]]:
-    """How many meetings match, and some of them, newest first. If no whole words match, beginnings do."""
+    """The number of matching meetings and a page of them, newest first. It tries whole words, then prefixes."""
     terms = _terms(query)
     if not terms:
         return 0, []
@@ -156,17 +139,12 @@ def find(db: Database, query: str, limit: int, offset: int = 0) -> tuple[int, li
         return len(found), [_hit(db, expression, *row) for row in found[offset : offset + limit]]
 
 
-def _indexed(text: str) -> str:
-    plain = _CONTROL.sub(" ", unicodedata.normalize("NFKC", text))
-    return _UNSPACED.sub(rf"{_GAP}\g<0>{_GAP}", plain)
-
-
 def _terms(query: str) -> list[str]:
     """Words and quoted phrases, free of quotation marks, so that none can act as an FTS5 operator."""
     if len(query) > MAX_QUERY_CHARACTERS:
         raise RoomboxError(f"a search may be at most {MAX_QUERY_CHARACTERS} characters long")
     typed = [phrase or word for phrase, word in _TERM.findall(unicodedata.normalize("NFKC", query))]
-    terms = [_indexed(term) for term in typed if any(map(str.isalnum, term))]
+    terms = [indexed(term) for term in typed if any(map(str.isalnum, term))]
     if len(terms) > MAX_TERMS:
         raise RoomboxError(f"a search may have at most {MAX_TERMS} words; put a sentence in quotes")
     return terms
@@ -194,8 +172,8 @@ def _hit(db: Database, expression: str, key: int, meeting_id: str, title: str, s
     return Hit(meeting_id, title, started_at, moments, len(matching))
 
 
-def _parts(line: str) -> Marked:
-    before, *matches = line.replace(_GAP, "").split(_OPEN)
+def _parts(line: str) -> Highlighted:
+    before, *matches = line.replace(SEPARATOR, "").split(_OPEN)
     parts = [(before.replace(_CLOSE, ""), False)]  # A phrase may run on from the utterance before.
     for match in matches:
         inside, _, after = match.partition(_CLOSE)

@@ -1,15 +1,17 @@
 """A meeting's way from recorded to ready. Every change of its status is made here."""
 
+from typing import Any
+
 from sqlite_utils import Database
 
-from appliance.store import meetings
+from appliance.store import meetings, search
 from appliance.store.database import transaction
 
 STOPPED = "processing was stopped"
 
 
 def recording_ended(db: Database, meeting_id: str, duration_s: float) -> None:
-    meetings.update(db, meeting_id, status="queued", duration_s=duration_s)
+    _store_length(db, meeting_id, duration_s, status="queued")
 
 
 def queue(db: Database, meeting_id: str) -> None:
@@ -21,15 +23,8 @@ def run_started(db: Database, meeting_id: str) -> None:
 
 
 def run_succeeded(db: Database, meeting_id: str, backend: str, duration_s: float) -> None:
-    meetings.update(
-        db,
-        meeting_id,
-        status="ready",
-        scored=True,
-        backend=backend,
-        duration_s=duration_s,
-        step=None,
-        progress=0,
+    _store_length(
+        db, meeting_id, duration_s, status="ready", scored=True, backend=backend, step=None, progress=0
     )
 
 
@@ -44,3 +39,12 @@ def run_stopped(db: Database, meeting_id: str) -> None:
     """A person has taken it out of the queue. That is an error only where it leaves no result."""
     with transaction(db):
         run_ended(db, meeting_id, None if meetings.info(db, meeting_id).scored else STOPPED, again=False)
+
+
+def _store_length(db: Database, meeting_id: str, duration_s: float, **columns: Any) -> None:
+    """The trigger `ended_before_booking` may change the title when the length is stored, and search must follow."""
+    with transaction(db):
+        title = meetings.info(db, meeting_id).title
+        meetings.update(db, meeting_id, duration_s=duration_s, **columns)
+        if meetings.info(db, meeting_id).title != title:
+            search.index(db, meeting_id)

@@ -1,8 +1,8 @@
 """Reading, exporting, rating and deleting one meeting."""
 
 import io
-import re
 
+import regex
 from flask import Blueprint, Response, send_file
 from flask.typing import ResponseReturnValue
 from pydantic import Field
@@ -17,6 +17,9 @@ from appliance.web.bodies import MAX_ROWS, Body, body
 from appliance.web.routes.room import attach_booking
 from appliance.web.site import site
 from appliance.web.visitors import also_for, audit
+
+# Unlike `re`, `regex` counts vowel signs and joiners as part of a word.
+_TITLE_WORD = regex.compile(r"[\p{L}\p{N}_-][\w-]*")
 
 routes = Blueprint("meeting_api", __name__, url_prefix="/api/meetings/<meeting_id>")
 
@@ -41,7 +44,7 @@ def export(meeting_id: str, extension: str) -> Response:
         raise NotFound(f"the formats are {', '.join(FORMATS)}")
     meeting, format = site.library.load(meeting_id, words=extension == "json"), FORMATS[extension]
     content = io.BytesIO(format.render(meeting, site.settings.meeting_url(meeting_id)).encode())
-    title = " ".join(re.findall(r"[\w-]+", meeting.title))[:60]
+    title = " ".join(_TITLE_WORD.findall(meeting.title))[:60]
     name = f"{meeting.started_at[:10]} {title}".strip()
     audit(f"export {extension}", meeting_id)
     return send_file(content, format.media_type, as_attachment=True, download_name=f"{name}.{extension}")
