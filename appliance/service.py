@@ -12,7 +12,8 @@ from appliance.capture.control import accepting_commands
 from appliance.capture.recorder import Recorder
 from appliance.integrations.imu import imu_subscriber
 from appliance.jobs.follower import Follower
-from appliance.store.library import Library, sole_recorder
+from appliance.store.claims import sole_recorder
+from appliance.store.library import Library
 
 log = logging.getLogger(__name__)
 

@@ -10,7 +10,7 @@ from appliance.config import Config
 from appliance.integrations.bridge.service import Bridge
 from appliance.integrations.link import MqttLink
 from appliance.room import Attendee, Booking
-from appliance.store import bookings, meetings
+from appliance.store import bookings, meetings, revisions
 from appliance.store.library import Library
 from appliance.web.server import WebServer
 from tests.brokers import Broker, until
@@ -65,11 +65,11 @@ class Office:
         now = datetime.now(timezone.utc)
         people = [Attendee(address.partition("@")[0].title(), address) for address in addresses]
         booking = Booking(key="k", uid="u", title="Launch", start=now, end=now, attendees=people)
-        with self.box.revising(meeting_id):
+        with revisions.revising(self.box, meeting_id):
             bookings.attach(self.box.db, meeting_id, booking, picked=True, retitle=False)
 
     def edit(self, meeting_id, **columns):
-        with self.box.revising(meeting_id):
+        with revisions.revising(self.box, meeting_id):
             meetings.update(self.box.db, meeting_id, **columns)
 
     def confirm(self, meeting_id):

@@ -14,6 +14,7 @@ from appliance.cli import app
 from appliance.jobs import importing, stages
 from appliance.jobs.editing import editing
 from appliance.meeting import SAMPLE_RATE, Utterance
+from appliance.store import claims
 from tests.scripts import ROWS, write_vtt
 
 SEATS, LENGTH, PACE_S, SPOKEN_S = 2, 50, 1.0, 0.6
@@ -45,7 +46,7 @@ def talk(chance):
 
 def process(library, paths):
     meeting_id = importing.add_files(library, paths)
-    with library.claim(meeting_id):
+    with claims.claim(library, meeting_id):
         stages.process(library, meeting_id)
     return meeting_id
 

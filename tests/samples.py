@@ -2,6 +2,7 @@
 
 from appliance.meeting import Utterance
 from appliance.recording.folder import Recording
+from appliance.store import claims, revisions
 from tools.results import store_scored
 
 LINES = [
@@ -21,7 +22,10 @@ def store_meeting(library, lines=LINES, title="Launch planning", private=False):
         for n, (seat, text, score) in enumerate(lines)
     ]
     duration_s = 4.0 * len(lines)
-    with library.creating(title, "queued", private=private) as meeting_id, library.revising(meeting_id):
+    with (
+        claims.claim_new(library, title, "queued", private=private) as meeting_id,
+        revisions.revising(library, meeting_id),
+    ):
         Recording(duration_s=duration_s).save(library.folder(meeting_id))
         store_scored(library, meeting_id, utterances, people, duration_s)
     return meeting_id

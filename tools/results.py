@@ -17,7 +17,7 @@ def store_scored(
     duration_s: float | None = None,
     wordless: Sequence[Utterance] = (),
 ) -> None:
-    """Call it within `Library.revising`. The utterances bring their scores, and edits are laid over them."""
+    """Call it within `revisions.revising`. The utterances bring their scores, and edits are laid over them."""
     db = library.db
     transcript = Transcript(
         participants=[Participant(seat, f"Seat {seat + 1}") for seat in range(people)],

@@ -17,7 +17,7 @@ from appliance.capture.tape import Tape
 from appliance.errors import RoomboxError
 from appliance.recording.journal import Journal, space_to_finish
 from appliance.room import RoomCalendar, RoomStatus
-from appliance.store import holds, scheduling, status
+from appliance.store import claims, holds, scheduling, status
 from appliance.store.library import Library
 from appliance.system.child import explain
 
@@ -208,7 +208,9 @@ class Recorder:
         library = self._library
         try:
             with ExitStack() as claim:
-                meeting_id = claim.enter_context(library.creating(title, "recording", private=private))
+                meeting_id = claim.enter_context(
+                    claims.claim_new(library, title, "recording", private=private)
+                )
                 if library.config.calendar:  # Before any sound is stored, so that no summary comes first.
                     holds.begin(library.db, meeting_id)
                 tracks = [device.track for device in self._devices]

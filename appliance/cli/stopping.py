@@ -7,8 +7,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from appliance.errors import StoppedError
+from appliance.store import claims
+from appliance.store.claims import REQUEST_POLL_S
 from appliance.store.layout import STOP
-from appliance.store.library import ASK_S, Library
+from appliance.store.library import Library
 
 
 @contextmanager
@@ -17,8 +19,8 @@ def until_stopped(library: Library, meeting_id: str) -> Iterator[None]:
     done = threading.Event()
 
     def watch() -> None:
-        while not done.wait(ASK_S):
-            if library.is_asked(meeting_id, STOP):
+        while not done.wait(REQUEST_POLL_S):
+            if claims.is_requested(library, meeting_id, STOP):
                 from rich.console import Console
 
                 Console(file=sys.__stderr__).show_cursor()  # The progress bar hides it.

@@ -32,8 +32,9 @@ from appliance.integrations.messages import (
 )
 from appliance.integrations.mqtt import BrokerError, Connection, RefusedError
 from appliance.room import Room, RoomStatus
-from appliance.store import jobs, outbox, reports
+from appliance.store import claims, outbox, reports
 from appliance.store.library import Library
+from appliance.store.status import is_recording
 
 log = logging.getLogger(__name__)
 
@@ -98,8 +99,8 @@ class MqttLink(Background):
         with self._watching:
             for meeting_id in set(outbox.open_recordings(db)) - {self._recording.meeting_id}:
                 with suppress(MeetingBusyError, NoSuchMeetingError):
-                    if jobs.is_recording(db, meeting_id):
-                        with self._library.claim_stored(meeting_id):
+                    if is_recording(db, meeting_id):
+                        with claims.claim_stored(self._library, meeting_id):
                             pass
                     outbox.recording_changed(db, meeting_id, "stopped")
 

@@ -9,7 +9,7 @@ from functools import cached_property
 from appliance.errors import NoSuchUtteranceError, RoomboxError, StaleError
 from appliance.jobs.result import store_result
 from appliance.meeting import MAX_PEOPLE, Span, Transcript, default_title
-from appliance.store import edits, found, interest, meetings, search
+from appliance.store import edits, found, interest, meetings, revisions, search
 from appliance.store.library import Library
 from appliance.transcript import erasure
 from appliance.transcript.edits import Line, LineEdit, Undo
@@ -145,7 +145,7 @@ def undo(library: Library, meeting_id: str, change_id: int) -> None:
 def erase_words(library: Library, meeting_id: str, silence: Span) -> int:
     """Remove every stored copy of the words and hot spots of that time. Gives how many utterances went whole."""
     db = library.db
-    with library.revising(meeting_id):
+    with revisions.revising(library, meeting_id):
         before = library.load(meeting_id, words=True).utterances
         left, left_edits = erasure.erase(found.load(db, meeting_id), edits.load(db, meeting_id), silence)
         found.save(db, meeting_id, left)
@@ -166,4 +166,4 @@ def _store(library: Library, editor: Editor) -> None:
         edits.save(db, meeting.id, editor.edits)
         ids = [each.id for each in meeting.utterances]
         store_result(db, meeting.id, editor.found, editor.edits, meeting.utterances, ids)
-    library.revise(meeting.id)
+    revisions.revise(library, meeting.id)

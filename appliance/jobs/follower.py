@@ -8,8 +8,9 @@ from contextlib import ExitStack, closing
 
 from appliance.errors import StoppedError
 from appliance.jobs.supervision import supervised
-from appliance.store import jobs
-from appliance.store.library import ASK_S, Library
+from appliance.store import claims, status
+from appliance.store.claims import REQUEST_POLL_S
+from appliance.store.library import Library
 
 log = logging.getLogger(__name__)
 
@@ -44,8 +45,8 @@ class Follower:
             with claim:
                 try:
                     while any(thread.is_alive() for thread in earlier):
-                        self._library.raise_if_stopped(meeting_id)
-                        time.sleep(ASK_S)
+                        claims.raise_if_stopped(self._library, meeting_id)
+                        time.sleep(REQUEST_POLL_S)
                     self._follow(meeting_id, stopped)
                 except StoppedError as error:
                     self._stop_error = error
@@ -72,5 +73,5 @@ class Follower:
         with closing(supervised(self._library, "follow", meeting_id, lambda: not stopped.is_set())) as child:
             for _ in child:
                 # The child learns of the end from the database, which a full disk can keep from saying so.
-                if self._closing or (stopped.is_set() and jobs.is_recording(self._library.db, meeting_id)):
+                if self._closing or (stopped.is_set() and status.is_recording(self._library.db, meeting_id)):
                     return

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from appliance.meeting import Progress, no_progress
 from appliance.recording.importer import import_files
-from appliance.store import bookings, meetings
+from appliance.store import bookings, claims, deletions, meetings
 from appliance.store.library import Library
 
 
@@ -23,16 +23,16 @@ def imported(library: Library, paths: Sequence[Path], title: str | None, progres
     """The new meeting, claimed for the block. Bad input, or a `progress` that raises, leaves nothing behind."""
 
     def report(step: str, done: float) -> None:
-        library.raise_if_stopped(meeting_id)
+        claims.raise_if_stopped(library, meeting_id)
         progress(step, done)
 
-    with library.creating(title or paths[0].stem, "queued") as meeting_id:
+    with claims.claim_new(library, title or paths[0].stem, "queued") as meeting_id:
         try:
             recording = import_files(paths, library.folder(meeting_id), report)
             report("Reading", 1)  # The last chance to cancel.
             meetings.update(library.db, meeting_id, duration_s=round(recording.duration_s, 3))
             bookings.set_default_title(library.db, meeting_id, paths[0].stem)
         except BaseException:
-            library.discard(meeting_id)
+            deletions.discard(library, meeting_id)
             raise
         yield meeting_id

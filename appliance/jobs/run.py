@@ -5,7 +5,7 @@ from functools import cached_property
 
 from appliance.inference.backends import Backend, open_backend
 from appliance.meeting import Progress
-from appliance.store import meetings
+from appliance.store import claims, meetings
 from appliance.store.library import Library
 
 STORE_PROGRESS_S = 1.0
@@ -28,7 +28,7 @@ class Run:
 
     def report(self, step: str, done: float) -> None:
         """A Progress that other processes can follow in the database. It raises once someone stops the run."""
-        self.library.raise_if_stopped(self.meeting_id)
+        claims.raise_if_stopped(self.library, self.meeting_id)
         self._progress(step, done)
         if time.monotonic() >= self._store_at:
             self._store_at = time.monotonic() + STORE_PROGRESS_S

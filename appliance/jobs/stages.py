@@ -21,7 +21,7 @@ from appliance.jobs.run import Run
 from appliance.jobs.transcription import microphone_seats, transcribe, transcribe_live
 from appliance.meeting import Progress, Transcript, Utterance, no_progress
 from appliance.recording.folder import CHECKPOINT, Recording
-from appliance.store import edits, found, interest, meetings, status
+from appliance.store import claims, edits, found, interest, meetings, revisions, status
 from appliance.store.library import Library
 from appliance.system.child import explain
 from appliance.transcript.edits import Edits
@@ -101,8 +101,8 @@ def _score(run: Run, recording: Recording, transcript: Transcript) -> Scores:
 
 def _store(run: Run, recording: Recording, transcript: Transcript, scores: Scores) -> None:
     db, meeting_id = run.library.db, run.meeting_id
-    with run.library.revising(meeting_id):
-        run.library.raise_if_stopped(meeting_id)
+    with revisions.revising(run.library, meeting_id):
+        claims.raise_if_stopped(run.library, meeting_id)
         transcript, made = _with_edits(run, recording, transcript)  # Someone may have edited during the run.
         found.save(db, meeting_id, transcript)
         edits.save(db, meeting_id, made)

@@ -6,7 +6,7 @@ from contextlib import closing
 
 from appliance.errors import NoSuchMeetingError, RoomboxError
 from appliance.recording.journal import file_sizes
-from appliance.store import meetings
+from appliance.store import claims, meetings
 from appliance.store.library import Library
 from appliance.system.child import in_child
 
@@ -26,7 +26,7 @@ def supervised(
         in_child("appliance.jobs.tasks", "run", library.root, library.config, task, meeting_id)
     ) as child:
         for _ in child:
-            library.raise_if_stopped(meeting_id)
+            claims.raise_if_stopped(library, meeting_id)
             yield
             now = time.monotonic()
             if may_idle():

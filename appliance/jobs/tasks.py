@@ -12,7 +12,7 @@ from appliance.config import Config
 from appliance.errors import MeetingBusyError, NoSuchMeetingError, RoomboxError, StoppedError
 from appliance.jobs.damage import naming_damage
 from appliance.recording.journal import has_journal
-from appliance.store import jobs, meetings
+from appliance.store import claims, deletions, meetings, status
 from appliance.store.layout import MEETING, is_draft, own_paths
 from appliance.store.library import Library
 from appliance.system.child import TICK_S, in_child
@@ -41,7 +41,7 @@ def run(root: Path, config: Config, task: str, meeting_id: str) -> Iterator[None
 
 def recover_recordings(library: Library) -> list[str]:
     """Finish the interrupted recordings in this process, for those who run no worker."""
-    interrupted = [each for each in jobs.unfinished(library.db) if has_journal(library.folder(each))]
+    interrupted = [each for each in status.needing_work(library.db) if has_journal(library.folder(each))]
     for meeting_id in interrupted:
         log.info("Recovering meeting %s", meeting_id)
         try:
@@ -53,7 +53,10 @@ def recover_recordings(library: Library) -> list[str]:
 
 
 def _perform(library: Library, task: str, meeting_id: str) -> None:
-    with suppress(MeetingBusyError, NoSuchMeetingError, StoppedError), library.claim_stored(meeting_id):
+    with (
+        suppress(MeetingBusyError, NoSuchMeetingError, StoppedError),
+        claims.claim_stored(library, meeting_id),
+    ):
         _remove_drafts(library.folder(meeting_id))
         if task == "compact":
             analyse_heads_and_compact(library.folder(meeting_id), library.config)
@@ -82,7 +85,7 @@ def _follow(library: Library, meeting_id: str) -> None:
     from appliance.jobs.stages import process
 
     while captured_nothing(library.folder(meeting_id)):
-        if not jobs.is_recording(library.db, meeting_id):
+        if not status.is_recording(library.db, meeting_id):
             return
         time.sleep(TICK_S)
     process(library, meeting_id, will_retry=True, live=_following_heads(library, meeting_id))
@@ -93,7 +96,7 @@ def _following_heads(library: Library, meeting_id: str) -> Iterator[Callable[[],
     """The close-ups are analysed in a process of their own, until the recording ends."""
 
     def is_recording() -> bool:
-        return jobs.is_recording(library.db, meeting_id)
+        return status.is_recording(library.db, meeting_id)
 
     def supervise() -> None:
         try:
@@ -122,6 +125,6 @@ def _process(library: Library, meeting_id: str) -> None:
     with naming_damage(folder):
         empty = not meetings.info(library.db, meeting_id).scored and captured_nothing(folder)
     if empty:
-        library.discard(meeting_id)
+        deletions.discard(library, meeting_id)
     else:
         process(library, meeting_id, will_retry=True)  # The worker decides when to give up.

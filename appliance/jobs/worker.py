@@ -13,7 +13,7 @@ from appliance.jobs.supervision import supervised
 from appliance.recording.folder import MANIFEST
 from appliance.recording.journal import RAW, space_to_finish
 from appliance.signals.head_events import head_events_due
-from appliance.store import jobs, meetings, retention, status
+from appliance.store import claims, deletions, failures, meetings, retention, status
 from appliance.store.database import transaction
 from appliance.store.layout import STOP, WANTED
 from appliance.store.library import Library
@@ -65,7 +65,7 @@ class Worker:
                 if time.monotonic() >= sweep_at:
                     sweep_at = time.monotonic() + SWEEP_S
                     self._sweep()
-                if meeting_id := self._next("process", jobs.unfinished(self._library.db)):
+                if meeting_id := self._next("process", status.needing_work(self._library.db)):
                     self._attempt("process", meeting_id)
                 elif meeting_id := self._next("compact", sorted(self._uncompacted)):
                     self._attempt("compact", meeting_id)
@@ -88,7 +88,7 @@ class Worker:
     def _sweep(self) -> None:
         for meeting in meetings.newest_first(self._library.db):
             self._note_if_uncompacted(meeting.id)
-        self._library.finish_deletions()
+        deletions.finish(self._library)
         retention.expire(self._library)
 
     def _note_if_uncompacted(self, meeting_id: str) -> None:
@@ -97,8 +97,8 @@ class Worker:
         if (
             ((folder / RAW).exists() or head_events_due(folder))
             and (folder / MANIFEST).exists()
-            and meeting_id not in jobs.unfinished(db)
-            and jobs.failures(db, meeting_id, "compact") < self._settings.attempts
+            and meeting_id not in status.needing_work(db)
+            and failures.count(db, meeting_id, "compact") < self._settings.attempts
         ):
             self._uncompacted.add(meeting_id)
         else:
@@ -106,10 +106,10 @@ class Worker:
 
     def _next(self, task: str, candidates: list[str]) -> str | None:
         for meeting_id in candidates:
-            asked = any(self._library.is_asked(meeting_id, request) for request in (WANTED, STOP))
+            asked = any(claims.is_requested(self._library, meeting_id, request) for request in (WANTED, STOP))
             if not asked and time.monotonic() >= self._not_before.get((task, meeting_id), 0):
                 try:
-                    with self._library.claim_stored(meeting_id):
+                    with claims.claim_stored(self._library, meeting_id):
                         return meeting_id
                 except MeetingBusyError:
                     continue
@@ -129,13 +129,13 @@ class Worker:
             self._failed(task, meeting_id, str(error))
         else:
             self._not_before.pop((task, meeting_id), None)
-            jobs.forget_failures(self._library.db, meeting_id, task)
+            failures.forget(self._library.db, meeting_id, task)
 
     def _must_give_way(self, meeting_id: str) -> bool:
         """No summary waits for the last meeting's video, and no erasure either."""
-        if self._library.is_asked(meeting_id, WANTED):
+        if claims.is_requested(self._library, meeting_id, WANTED):
             return True
-        return self._next("process", jobs.unfinished(self._library.db)) is not None
+        return self._next("process", status.needing_work(self._library.db)) is not None
 
     def _failed(self, task: str, meeting_id: str, cause: str) -> None:
         log.error("Could not %s meeting %s: %s", task, meeting_id, cause)
@@ -147,10 +147,10 @@ class Worker:
                 self._not_before[task, meeting_id] += 2 * settings.retry_s
                 cause, last = f"{WAITING_FOR_SPACE} ({cause})", False
             else:
-                last = jobs.count_failure(db, meeting_id, task) >= settings.attempts
+                last = failures.add(db, meeting_id, task) >= settings.attempts
             if task == "process":
                 status.run_ended(db, meeting_id, cause, again=not last)
                 if last:
-                    jobs.forget_failures(db, meeting_id, task)
+                    failures.forget(db, meeting_id, task)
             elif last:
                 meetings.update(db, meeting_id, error=cause)

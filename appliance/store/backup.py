@@ -13,7 +13,8 @@ from sqlite_utils import Database
 
 from appliance.errors import InputError, MeetingBusyError, NoSuchMeetingError, RoomboxError
 from appliance.meeting import Progress, no_progress
-from appliance.store import access_log, folder_kinds, meetings, outbox, reserve, search
+from appliance.store import access_log, claims, folder_kinds, meetings, outbox, reserve, search
+from appliance.store.claims import sole_recorder
 from appliance.store.database import connect_read_only, connect_to_copy, scrub
 from appliance.store.layout import (
     BESIDE_DATABASE,
@@ -32,7 +33,7 @@ from appliance.store.layout import (
     remove,
     remove_own,
 )
-from appliance.store.library import Library, sole_recorder
+from appliance.store.library import Library
 from appliance.system.files import replacing, sync
 
 log = logging.getLogger(__name__)
@@ -57,7 +58,7 @@ def back_up(library: Library, target: Path, progress: Progress = no_progress) ->
         for done, meeting in enumerate(stored):
             progress("Copying", done / len(stored))
             try:
-                with library.claim_stored(meeting.id, wait=meeting.status != "recording"):
+                with claims.claim_stored(library, meeting.id, wait=meeting.status != "recording"):
                     copy(Path(RECORDINGS, meeting.id))
             except MeetingBusyError:
                 recording.append(meeting.id)

@@ -60,13 +60,13 @@ def save(db: Database, check: Check) -> None:
 
 
 def release(db: Database, meeting_id: str) -> None:
-    """End the hold for good. Call it within `Library.revising`, which then queues the minutes."""
+    """End the hold for good. Call it within `revisions.revising`, which then queues the minutes."""
     db.execute("DELETE FROM calendar_checks WHERE meeting_id = ?", [meeting_id])
     meetings.update(db, meeting_id, hold=None)
 
 
 def answer(db: Database, meeting_id: str, *, publish: bool, shown: str | None = None) -> None:
-    """Store a person's decision, within `Library.revising`. `shown` is the hold that they read."""
+    """Store a person's decision, within `revisions.revising`. `shown` is the hold that they read."""
     meeting = meetings.info(db, meeting_id)
     if meeting.hold is None:
         raise RoomboxError("these minutes are not held")

@@ -50,7 +50,7 @@ class ReadOnlyLibrary(Library):
         """No list may leave out a meeting whose files are still there."""
         if any(self.folder(each).exists() for each in deletions.unfinished(self.db)):
             with suppress(RoomboxError, OSError), self._writable() as library:
-                library.finish_deletions()
+                deletions.finish(library)
 
     @contextmanager
     def _writable(self) -> Iterator[Library]:

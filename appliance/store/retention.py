@@ -9,7 +9,7 @@ from pathlib import Path
 from appliance.errors import InputError, MeetingBusyError, NoSuchMeetingError
 from appliance.meeting import MeetingInfo
 from appliance.recording.folder import MANIFEST, Recording, Seat
-from appliance.store import access_log, meetings
+from appliance.store import access_log, claims, deletions, meetings
 from appliance.store.layout import MEDIA, own_paths, remove_own
 from appliance.store.library import Library
 
@@ -31,10 +31,10 @@ def expire(library: Library) -> None:
         try:
             days = (time.time() - _received_at(meeting, folder)) / DAY_S
             if storage.keep_text_days and days > storage.keep_text_days:
-                library.delete(meeting.id, scrubbing=False)
+                deletions.delete(library, meeting.id, scrubbing=False)
                 access_log.record(library.db, "delete", meeting.id, who="retention")
             elif storage.keep_media_days and days > storage.keep_media_days and _has_media(folder):
-                with library.claim_stored(meeting.id):
+                with claims.claim_stored(library, meeting.id):
                     _remove_media(folder)
                 access_log.record(library.db, "delete media", meeting.id, who="retention")
         except (MeetingBusyError, NoSuchMeetingError):
@@ -42,7 +42,7 @@ def expire(library: Library) -> None:
         # One damaged folder must not keep the others.
         except (InputError, OSError, ValueError, sqlite3.Error) as error:
             log.warning("Meeting %s can't be expired: %s", meeting.id, error)
-    library.finish_deletions()
+    deletions.finish(library)
 
 
 def _received_at(meeting: MeetingInfo, folder: Path) -> float:

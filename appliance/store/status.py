@@ -1,4 +1,4 @@
-"""A meeting's way from recorded to ready. Every change of its status is made here."""
+"""A meeting's status, from recording to ready. Every change of it is made here."""
 
 from typing import Any
 
@@ -8,6 +8,17 @@ from appliance.store import meetings, search
 from appliance.store.database import transaction
 
 STOPPED = "processing was stopped"
+
+
+def needing_work(db: Database) -> list[str]:
+    """The meetings that are being recorded, queued or processed, oldest first. Some may be claimed."""
+    rows = db.execute("SELECT rowid, id FROM meetings WHERE status IN ('recording', 'queued', 'processing')")
+    return [meeting_id for _, meeting_id in sorted(rows)]
+
+
+def is_recording(db: Database, meeting_id: str) -> bool:
+    query = "SELECT count(*) FROM meetings WHERE id = ? AND status = 'recording'"
+    return bool(db.execute(query, [meeting_id]).fetchone()[0])
 
 
 def recording_ended(db: Database, meeting_id: str, duration_s: float) -> None:
@@ -29,7 +40,7 @@ def run_succeeded(db: Database, meeting_id: str, backend: str, duration_s: float
 
 
 def run_ended(db: Database, meeting_id: str, error: str | None, *, again: bool) -> None:
-    """The run gave no result. Unless it is tried `again`, the meeting falls back on an earlier one, or has failed."""
+    """After a run with no result, the meeting is queued `again`, keeps its earlier result, or has failed."""
     with transaction(db):
         status = "queued" if again else "ready" if meetings.info(db, meeting_id).scored else "failed"
         meetings.update(db, meeting_id, status=status, error=error, step=None, progress=0)

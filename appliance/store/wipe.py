@@ -3,9 +3,9 @@
 from pathlib import Path
 
 from appliance.errors import InputError
+from appliance.store.claims import sole_recorder
 from appliance.store.database import is_foreign, is_open_elsewhere
 from appliance.store.layout import DATA_FOLDER, DATABASE, UNFINISHED, has_meeting_files, remove_own
-from appliance.store.library import sole_recorder
 
 
 def wipe_data(root: Path) -> None:

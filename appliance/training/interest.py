@@ -16,7 +16,7 @@ from appliance.analysis.room_model import MODELS
 from appliance.errors import MeetingBusyError, NoSuchMeetingError
 from appliance.meeting import INTERVAL_S
 from appliance.recording.folder import Recording
-from appliance.store import edits, found, interest
+from appliance.store import claims, edits, found, interest
 from appliance.store.library import Library
 from appliance.system.files import replacing
 from appliance.training.comparison import auroc
@@ -90,7 +90,7 @@ def _read(library: Library, meeting_id: str, detector: Detector) -> Rated | None
     """None unless the meeting has speech, and some head was seen."""
     db, folder = library.db, library.folder(meeting_id)
     try:
-        with library.claim_stored(meeting_id):
+        with claims.claim_stored(library, meeting_id):
             recording = Recording.load(folder)
             transcript = edited(found.load(db, meeting_id), edits.load(db, meeting_id))
             talk = talk_of(transcript.utterances, transcript.wordless, round(recording.duration_s, 3))

@@ -15,6 +15,7 @@ from appliance.analysis.room_scoring import RoomModel, logit, meeting_signals
 from appliance.inference.backends import Backend, open_backend
 from appliance.meeting import Progress, Utterance
 from appliance.signals.streams import Sensed
+from appliance.store import claims
 from appliance.store.library import Library
 from appliance.training.comparison import Comparison, compare
 from appliance.training.room_fit import BranchResult, RoomExamples, fit_room
@@ -78,7 +79,7 @@ def _read(
         report(number / len(meetings))
         # The stored scores may be a room model's, and a model builds on the shipped one's.
         scored = shipped.score(meeting.utterances)
-        with library.claim_stored(meeting.id, wait=True):
+        with claims.claim_stored(library, meeting.id, wait=True):
             yield meeting, scored, meeting_signals(library.folder(meeting.id), branches, library.config)
 
 

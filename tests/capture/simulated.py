@@ -12,6 +12,7 @@ from appliance.capture.tape import Tape, TrackWriter
 from appliance.meeting import SAMPLE_RATE
 from appliance.recording.journal import Journal, Track
 from appliance.recording.packets import Packet
+from appliance.store import claims
 
 PACKET = SAMPLE_RATE // 10
 
@@ -69,7 +70,7 @@ def black_and_white():
 
 def interrupted_meeting(library, samples, camera=False):
     """A meeting as `kill -9` leaves it. Returns its id."""
-    with library.creating(None, "recording") as meeting_id:
+    with claims.claim_new(library, None, "recording") as meeting_id:
         tape = new_tape(library.folder(meeting_id), track("microphone", 0), *[track("camera", 0)] * camera)
         write(tape, "microphone-0", sound(samples))
         if camera:

@@ -19,7 +19,7 @@ from appliance.jobs.worker import Worker
 from appliance.meeting import SAMPLE_RATE
 from appliance.recording.folder import MIX, Recording
 from appliance.speech.transcribe import BLOCK_S, BLOCKS_PER_BATCH
-from appliance.store import meetings
+from appliance.store import claims, meetings
 from tests.capture.simulated import new_tape, noise, sound, track, write
 from tests.capture.test_worker import settled, working_child
 from tools.servers import until
@@ -41,7 +41,7 @@ def talk(seconds):
 def recording(library, follower, seats, first_s):
     """A followed meeting that is `first_s` old in the block, and that gets its remaining sound after it."""
     claim, stopped, length_s = ExitStack(), threading.Event(), seats.shape[1] / SAMPLE_RATE
-    meeting_id = claim.enter_context(library.creating(None, "recording"))
+    meeting_id = claim.enter_context(claims.claim_new(library, None, "recording"))
     origin_s = time.monotonic() - first_s
     tracks = [track("microphone", seat) for seat in range(len(seats))]
     tape = new_tape(library.folder(meeting_id), *tracks, origin_s=origin_s)
@@ -73,7 +73,7 @@ def test_a_followed_meeting_is_the_same_as_its_files_processed(library):
         with recording(library, follower, talk(STRETCH_S + 20), STRETCH_S + 10) as meeting_id:
             folder = library.folder(meeting_id)
             until(lambda: any(each.stat().st_size > 1e5 for each in folder.glob(f".*{MIX}")), "the audio")
-            with pytest.raises(MeetingBusyError), library.claim(meeting_id):
+            with pytest.raises(MeetingBusyError), claims.claim(library, meeting_id):
                 pass
         assert follower.finished(120)
     live = library.load(meeting_id, words=True)

@@ -15,7 +15,7 @@ from appliance.jobs import stages, tasks
 from appliance.recording.journal import RAW
 from appliance.recording.packets import Packet
 from appliance.recording.takes import TakeWriter
-from appliance.store import retention
+from appliance.store import claims, retention
 from tests.capture.simulated import black_and_white, new_tape, noise, sound, track, write
 from tools.servers import until
 from tools.virtual.box import Box, seat
@@ -97,7 +97,7 @@ def test_a_recording_that_reaches_a_limit_says_why_it_ended(room, card, monkeypa
 
 def test_a_lost_camera_is_told_before_its_video_is_converted_and_a_good_end_is_not(library):
     header, (black, _) = black_and_white()
-    with library.creating(None, "recording") as meeting_id:
+    with claims.claim_new(library, None, "recording") as meeting_id:
         camera = track("camera", 0)
         tape = new_tape(library.folder(meeting_id), track("microphone", 0), camera)
         write(tape, "microphone-0", sound(noise(10)))

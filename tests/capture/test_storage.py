@@ -5,8 +5,8 @@ from datetime import datetime, timedelta
 from appliance.capture.finish import finish_recording
 from appliance.jobs import importing
 from appliance.recording.folder import MANIFEST, Recording
-from appliance.store import access, meetings, retention
-from appliance.store.library import sole_recorder
+from appliance.store import access, deletions, meetings, retention
+from appliance.store.claims import sole_recorder
 from appliance.web.site import Site
 from tests.capture.simulated import interrupted_meeting, noise
 from tests.samples import store_meeting
@@ -19,7 +19,7 @@ def aged(library, days):
     finish_recording(library.folder(source))
     for path in library.folder(source).iterdir():
         path.replace(library.folder(meeting_id) / path.name)
-    library.delete(source)
+    deletions.delete(library, source)
     started = datetime.now().astimezone() - timedelta(days=days)
     meetings.update(library.db, meeting_id, received_at=started.isoformat())
     return meeting_id

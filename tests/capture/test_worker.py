@@ -13,7 +13,7 @@ from appliance.jobs.worker import Worker
 from appliance.meeting import Participant, Transcript, Utterance
 from appliance.recording.folder import MANIFEST, Recording, save_transcript
 from appliance.recording.journal import RAW
-from appliance.store import jobs, meetings
+from appliance.store import claims, deletions, meetings, status
 from tests.capture.simulated import interrupted_meeting, noise
 from tools.servers import until
 
@@ -100,11 +100,11 @@ def test_a_killed_job_resumes_at_its_checkpoint_at_low_priority(room):
 
 
 def test_an_interrupted_import_is_removed_and_one_in_progress_is_left_alone(library):
-    with library.creating("Killed", "queued") as killed:
+    with claims.claim_new(library, "Killed", "queued") as killed:
         (library.folder(killed) / ".0badc0de.seat-0.flac").write_text("half")
     empty = interrupted_meeting(library, np.zeros(0, np.int16))
-    with library.creating("Running", "queued") as running, Worker(library):
-        until(lambda: jobs.unfinished(library.db) == [running], "the clean-up")
+    with claims.claim_new(library, "Running", "queued") as running, Worker(library):
+        until(lambda: status.needing_work(library.db) == [running], "the clean-up")
     assert [folder.name for folder in library.recordings.iterdir()] == [running]
     with pytest.raises(NoSuchMeetingError):
         library.load(empty)
@@ -131,10 +131,10 @@ def test_a_summary_never_waits_for_video(library):
 
 
 def test_a_deletion_doesnt_wait_for_video_either(library, monkeypatch):
-    monkeypatch.setattr("appliance.store.library.GIVE_UP_S", 120)
+    monkeypatch.setattr("appliance.store.claims.RELEASE_TIMEOUT_S", 120)
     meeting_id, stuck = with_stuck_video(library)
     with Worker(library):
         settled(library, meeting_id)
         with being_read(stuck):
-            library.delete(meeting_id)
+            deletions.delete(library, meeting_id)
     assert list(library.recordings.iterdir()) == []

@@ -10,7 +10,7 @@ from appliance.capture.recorder import Recorder
 from appliance.config import Config
 from appliance.integrations.calendar.fetched import FetchedCalendar
 from appliance.meeting import Utterance
-from appliance.store import meetings, outbox
+from appliance.store import meetings, outbox, revisions
 from appliance.store.library import Library
 from appliance.system.files import replacing
 from tools.results import store_scored
@@ -74,7 +74,7 @@ class BookedRoom:
 
     def score(self, meeting_id):
         said = Utterance(id=1, seat=0, start_s=0, end_s=0.1, text="We sell the shop.", importance=0.9)
-        with self.library.revising(meeting_id):
+        with revisions.revising(self.library, meeting_id):
             store_scored(self.library, meeting_id, [said])
 
     def info(self, meeting_id):

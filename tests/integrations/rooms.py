@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from appliance.errors import RoomboxError
 from appliance.room import RoomStatus
+from appliance.store import claims
 
 
 class StandInRoom:
@@ -18,7 +19,7 @@ class StandInRoom:
     def start(self, title=None, *, private=False):
         if self.now.state != "idle":
             raise RoomboxError("already recording")
-        with self.library.creating(title, "recording", private=private) as meeting_id:
+        with claims.claim_new(self.library, title, "recording", private=private) as meeting_id:
             self.now = replace(self.now, state="recording", meeting_id=meeting_id)
             self.started.append(meeting_id)
         return meeting_id

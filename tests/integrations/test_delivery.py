@@ -9,7 +9,7 @@ from appliance.integrations.checks import check_broker
 from appliance.integrations.delivery import deliver_pending
 from appliance.integrations.messages import json_schema
 from appliance.meeting import HotSpot, Interest
-from appliance.store import interest, meetings, outbox
+from appliance.store import deletions, interest, meetings, outbox, revisions
 from tests.brokers import Broker, free_port
 from tests.integrations.certificates import Authority
 from tests.integrations.contract import SCHEMA, conforming
@@ -19,7 +19,7 @@ SUMMARY, EVENT = "roombox/room-1/summary", "roombox/room-1/event"
 
 
 def edit(library, meeting_id, **columns):
-    with library.revising(meeting_id):
+    with revisions.revising(library, meeting_id):
         meetings.update(library.db, meeting_id, **columns)
 
 
@@ -83,7 +83,7 @@ def test_edits_privacy_and_deletion_are_announced_in_order(box, broker):
         lambda: edit(library, meeting_id, private=True),
         lambda: edit(library, meeting_id, title="Secret"),
         lambda: edit(library, meeting_id, title="Open", private=False),
-        lambda: library.delete(meeting_id),
+        lambda: deletions.delete(library, meeting_id),
     ]
     with broker.listen() as heard:
         for step in steps:
@@ -98,9 +98,9 @@ def test_edits_privacy_and_deletion_are_announced_in_order(box, broker):
 
 def test_what_became_private_or_was_deleted_while_waiting_is_never_published(box, broker):
     library = box(mqtt={"url": broker.url})
-    library.delete(store_meeting(library, private=True))
+    deletions.delete(library, store_meeting(library, private=True))
     edit(library, store_meeting(library), private=True)
-    library.delete(store_meeting(library))
+    deletions.delete(library, store_meeting(library))
     with broker.listen() as heard:
         deliver_pending(library)
         assert [heard.next(EVENT)["event"] for _ in "12"] == ["withdrawn", "deleted"]

@@ -3,7 +3,7 @@
 import pytest
 
 from appliance.integrations.delivery import deliver_pending
-from appliance.store import inbox
+from appliance.store import deletions, inbox
 from tests.brokers import until
 
 ARCHIVE = "archive@example.com"
@@ -25,7 +25,7 @@ def test_a_withdrawal_soon_after_stop_means_no_mail_and_confirmed_minutes_do_not
         if how == "private":
             office.edit(meeting_id, private=True)
         else:
-            office.box.delete(meeting_id)
+            deletions.delete(office.box, meeting_id)
         until(lambda: not office.files())
         office.confirm(office.meeting(title="Open"))
         until(lambda: "Minutes: Open" in subjects(office) and not inbox.undelivered(queue.db))

@@ -7,7 +7,7 @@ import pytest
 
 from appliance.config import Config
 from appliance.integrations.link import MqttLink
-from appliance.store import outbox
+from appliance.store import claims, outbox, revisions
 from appliance.store.library import Library
 from tests.brokers import until
 from tests.integrations.rooms import StandInRoom
@@ -31,7 +31,7 @@ def said_of(heard, meeting_id):
 
 
 def finish(library, meeting_id):
-    with library.revising(meeting_id):
+    with revisions.revising(library, meeting_id):
         store_scored(library, meeting_id)
 
 
@@ -67,7 +67,7 @@ def test_stopped_is_published_once_and_before_the_summary(box, broker, first):
 
 def test_another_process_s_recording_is_not_called_stopped(box, broker):
     library = box(mqtt={"url": broker.url})
-    with broker.listen() as heard, library.creating(None, "recording") as meeting_id:
+    with broker.listen() as heard, claims.claim_new(library, None, "recording") as meeting_id:
         outbox.recording_changed(library.db, meeting_id, "started")
         with MqttLink(library, None):
             store_meeting(library)

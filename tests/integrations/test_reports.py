@@ -4,7 +4,7 @@ import json
 
 from appliance.integrations.bridge import reporting
 from appliance.integrations.delivery import deliver_pending
-from appliance.store import inbox
+from appliance.store import deletions, inbox
 from tests.brokers import until
 from tests.integrations.contract import conforming
 from tests.offices import RIGHTS_OF_0_2_0, running_office
@@ -73,7 +73,7 @@ def test_a_file_that_cannot_be_removed_is_not_called_withdrawn(office):
         share.rename(office.folder / "bridge-minutes")
         office.shows(meeting_id, "The file is removed", "Mail can’t be withdrawn")
         assert office.files() == []
-        office.box.delete(meeting_id)
+        deletions.delete(office.box, meeting_id)
         until(lambda: ADA not in "".join(queue.db.conn.iterdump()) and not inbox.undelivered(queue.db))
     assert ADA not in "".join(office.box.db.conn.iterdump())
 

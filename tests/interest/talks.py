@@ -4,7 +4,7 @@ import random
 
 from appliance.meeting import Utterance
 from appliance.recording.folder import Recording
-from appliance.store import interest
+from appliance.store import claims, interest, revisions
 from tests.scripts import ROWS
 from tools.results import store_scored
 
@@ -43,7 +43,7 @@ def store(library, utterances, found, wordless=()):
     numbered = [
         Utterance(**vars(each) | {"id": n, "importance": 0.5}) for n, each in enumerate(utterances, 1)
     ]
-    with library.creating("Lively", "queued") as meeting_id, library.revising(meeting_id):
+    with claims.claim_new(library, "Lively", "queued") as meeting_id, revisions.revising(library, meeting_id):
         Recording(duration_s=duration_s).save(library.folder(meeting_id))
         store_scored(library, meeting_id, numbered, 4, duration_s, wordless)
         interest.replace(library.db, meeting_id, found.interest, found.hot_spots, found.inputs)

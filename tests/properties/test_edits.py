@@ -13,7 +13,7 @@ from appliance.jobs import stages
 from appliance.jobs.editing import editing, erase_words, undo
 from appliance.meeting import Participant, Transcript, Utterance, Word
 from appliance.recording.folder import Recording
-from appliance.store import search
+from appliance.store import claims, search
 from appliance.transcript.erasure import covering
 from appliance.transcript.words import bare
 
@@ -159,7 +159,7 @@ def test_no_edit_is_lost_or_doubled(library, monkeypatch, seed):
         monkeypatch.setattr(stages, "transcribe", hear)
         stages.process(library, meeting_id)
 
-    with library.creating("Random", "queued") as meeting_id:
+    with claims.claim_new(library, "Random", "queued") as meeting_id:
         Recording(duration_s=80).save(library.folder(meeting_id))
         process(first=True)
     with editing(library, meeting_id) as editor:  # From here on, people keep their numbers.

@@ -11,7 +11,17 @@ import pytest
 from appliance.config import Config
 from appliance.doctor import checks
 from appliance.errors import InputError, RoomboxError
-from appliance.store import access, backup, database, meetings, outbox, retention
+from appliance.store import (
+    access,
+    backup,
+    claims,
+    database,
+    deletions,
+    meetings,
+    outbox,
+    retention,
+    revisions,
+)
 from appliance.store.library import Library
 from appliance.store.wipe import wipe_data
 from appliance.web.app import create_app
@@ -48,9 +58,9 @@ def test_a_running_box_is_backed_up_and_comes_back_whole(tmp_path, roombox):
     (library.root / "models").mkdir()
     (library.root / "models/weights").write_text("trained")
     files = contents(library.recordings)
-    with box, library.creating("On air", "recording") as recording:
+    with box, claims.claim_new(library, "On air", "recording") as recording:
         said = as_written(BACK_UP, roombox)
-        library.delete(stored[0].id)
+        deletions.delete(library, stored[0].id)
     assert "Backed up 2 meeting" in said and f"{recording} is being recorded" in said
     assert all(meeting.id in said for meeting in stored)
 
@@ -68,7 +78,9 @@ def test_a_running_box_is_backed_up_and_comes_back_whole(tmp_path, roombox):
 
 def test_a_meeting_that_is_deleted_during_a_backup_is_not_in_it(library, tmp_path):
     doomed, kept = store_meeting(library, SECRET), store_meeting(library)
-    count, _ = backup.back_up(library, tmp_path / "copy", lambda _, done: done or library.delete(doomed))
+    count, _ = backup.back_up(
+        library, tmp_path / "copy", lambda _, done: done or deletions.delete(library, doomed)
+    )
     assert (count, names(tmp_path / "copy/recordings")) == (1, [kept])
     assert holding_the_secret(tmp_path) == []
 
@@ -79,11 +91,11 @@ def test_subscribers_follow_a_deletion_after_a_restore(tmp_path):
     meeting_id = store_meeting(library)
     backup.back_up(library, tmp_path / "copy")
     for title in "abc":
-        with library.revising(meeting_id):
+        with revisions.revising(library, meeting_id):
             meetings.update(library.db, meeting_id, title=title)
     backup.restore(tmp_path / "copy", tmp_path / "new")
     restored = Library(tmp_path / "new", config)
-    restored.delete(meeting_id)
+    deletions.delete(restored, meeting_id)
     (deletion,) = outbox.pending(restored.db)
     assert deletion.kind == "deleted" and deletion.revision > library.load(meeting_id).revision
 
@@ -173,7 +185,7 @@ def test_nothing_deleted_lives_on_in_the_copy_from_before_a_migration(how, libra
     library.load(meeting_id)
     assert database.BEFORE_MIGRATION in holding_the_secret(library.root)
     if how == "delete":
-        library.delete(meeting_id)
+        deletions.delete(library, meeting_id)
     elif how == "erase":
         page = create_app(Site(library, None, None, None)).test_client()
         assert (

@@ -7,7 +7,7 @@ import pytest
 from appliance.config import Config
 from appliance.errors import InputError
 from appliance.jobs import stages
-from appliance.store import meetings
+from appliance.store import claims, deletions, meetings
 from appliance.store.library import Library
 from appliance.web.app import create_app
 from appliance.web.site import Site
@@ -64,12 +64,12 @@ def test_a_damaged_search_index_is_rebuilt(first, table, library):
     elif first == "edit":
         assert page.patch(f"/api/meetings/{other}", json={"title": "Renamed"}).status_code == 200
     assert kept in page.get("/api/search?q=February").text
-    library.delete(kept)  # A search alone doesn't read every table.
+    deletions.delete(library, kept)  # A search alone doesn't read every table.
     assert library.db.execute("PRAGMA integrity_check").fetchone() == ("ok",)
 
 
 def test_reprocess_after_a_killed_import_names_the_remedy(library, roombox):
-    with library.creating("Killed", "queued") as meeting_id:
+    with claims.claim_new(library, "Killed", "queued") as meeting_id:
         pass
     said = refusal(roombox("reprocess", meeting_id))
     assert "interrupted" in said and f"roombox delete {meeting_id}" in said

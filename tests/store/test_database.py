@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from appliance.errors import InputError
-from appliance.store import database, meetings
+from appliance.store import database, meetings, revisions
 from tests.samples import store_meeting
 
 
@@ -47,7 +47,7 @@ def test_a_database_from_a_newer_version_is_refused_untouched(command, library, 
 
 def test_a_failed_revision_leaves_the_meeting_as_it_was(library):
     meeting = library.load(store_meeting(library))
-    with pytest.raises(sqlite3.IntegrityError), library.revising(meeting.id):
+    with pytest.raises(sqlite3.IntegrityError), revisions.revising(library, meeting.id):
         meetings.update(library.db, meeting.id, title="Changed")
         meetings.update(library.db, meeting.id, status="no such status")
     assert library.load(meeting.id) == meeting

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from appliance.config import Config
-from appliance.store import access, access_log, meetings
+from appliance.store import access, access_log, deletions, meetings
 from appliance.store.library import Library
 from appliance.web.app import create_app
 from appliance.web.site import Site
@@ -63,7 +63,7 @@ def test_a_delete_that_fails_leaves_the_meeting_whole(library):
     files = contents(library.recordings)
     library.db.execute("CREATE TRIGGER fail BEFORE DELETE ON meetings BEGIN SELECT RAISE(FAIL, 'full'); END")
     with pytest.raises(sqlite3.Error):
-        library.delete(meeting.id)
+        deletions.delete(library, meeting.id)
     assert (library.load(meeting.id), contents(library.recordings)) == (meeting, files)
 
 
@@ -78,7 +78,7 @@ def test_after_a_crash_in_a_delete_the_next_command_removes_the_files(library, r
 
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
         patch.setattr(Path, "unlink", crash)
-        library.delete(meeting_id)
+        deletions.delete(library, meeting_id)
     assert roombox.json("list") == []
     assert list(library.recordings.iterdir()) == holding_the_secret(library.root) == []
 
@@ -88,5 +88,5 @@ def test_logging_views_does_not_use_up_the_room_to_delete(disk, library):
     for _ in range(400):
         fill(disk)
         access_log.record(library.db, "view", doomed)
-    library.delete(doomed)
+    deletions.delete(library, doomed)
     assert meetings.newest_first(library.db) == []

@@ -8,7 +8,7 @@ import pytest
 
 from appliance.config import Config
 from appliance.errors import InputError
-from appliance.store import access_log, backup, meetings
+from appliance.store import access_log, backup, deletions, meetings
 from appliance.store.library import Library
 from tests.conftest import ROOT
 from tests.samples import store_meeting
@@ -52,7 +52,7 @@ def test_a_backup_is_read_and_restored_and_stays_as_it_was(make, roombox, tmp_pa
         reads(roombox, meeting_id)
         backup.restore(roombox.data, tmp_path / "new")
     restored = Library(tmp_path / "new", Config())
-    restored.delete(meeting_id)
+    deletions.delete(restored, meeting_id)
     assert meeting_id not in [meeting.id for meeting in meetings.newest_first(restored.db)]
 
 

@@ -8,7 +8,7 @@ from appliance.capture.compact import compact
 from appliance.capture.finish import finish_recording
 from appliance.config import Config
 from appliance.errors import InputError
-from appliance.store import backup, meetings, retention
+from appliance.store import backup, deletions, meetings, retention
 from appliance.store.library import Library
 from appliance.store.wipe import wipe_data
 from appliance.web.routes import uploads
@@ -108,7 +108,7 @@ def test_sweeps_and_deletion_keep_the_users_files(tmp_path):
     uploads.sweep(library.root / "web")
     assert not list(library.folder(meeting_id).glob("*.flac"))
     assert not (library.root / "web/upload-ab3_x9zq").exists()
-    library.delete(meeting_id)
+    deletions.delete(library, meeting_id)
     assert contents(library.root).items() >= theirs.items()
     assert [path.name for path in library.folder(meeting_id).iterdir()] == ["agenda.pdf"]
 

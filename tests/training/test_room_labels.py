@@ -11,7 +11,7 @@ from sklearn.metrics import cohen_kappa_score, roc_auc_score
 from appliance.errors import InputError, RoomboxError
 from appliance.exports.elan import to_eaf
 from appliance.jobs.editing import editing
-from appliance.store import labels
+from appliance.store import deletions, labels
 from appliance.training.room_labels import Labelled, TooFewLabelsError, divide, read_labelled
 from tests.room_meetings import mark, roombox_train
 from tests.samples import store_meeting
@@ -86,7 +86,7 @@ def test_a_second_import_replaces_the_first_and_deletion_removes_both(library, t
     imported(library, exported(library, meeting_id, path, {1: "important"}))
     assert "replaces" in imported(library, exported(library, meeting_id, path, {4: "important"}))["said"]
     assert verdicts(library).tolist() == [0, 0, 0, 1, 0]
-    library.delete(meeting_id)
+    deletions.delete(library, meeting_id)
     assert [library.db[table].count for table in ("labels", "labellers")] == [0, 0]
 
 

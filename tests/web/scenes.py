@@ -5,7 +5,7 @@ from datetime import datetime, timedelta, timezone
 
 from appliance.recording.importer import import_files
 from appliance.room import Attendee, Booking, RoomStatus, SensorHealth
-from appliance.store import access, meetings
+from appliance.store import access, claims, meetings
 from tests.footage import write_tones, write_video
 from tests.integrations.rooms import StandInRoom
 from tests.samples import LINES, store_meeting
@@ -37,7 +37,7 @@ class BusyRoom:
     """A Room and a RoomCalendar that stay in the middle of a recording, for tests that only look or knock."""
 
     def __init__(self, library):
-        with library.creating("On air", "recording") as self.meeting_id:
+        with claims.claim_new(library, "On air", "recording") as self.meeting_id:
             meetings.update(library.db, self.meeting_id, duration_s=1)
         self.state = "recording"
 

@@ -11,7 +11,7 @@ from appliance.config import setting_names
 from appliance.exports import FORMATS
 from appliance.meeting import Transcript
 from appliance.recording.folder import TRANSCRIPT, save_transcript
-from appliance.store import meetings
+from appliance.store import claims, meetings
 from tests.samples import store_meeting
 from tests.web.test_access import every_route
 
@@ -92,7 +92,7 @@ def test_saving_what_is_already_there_makes_no_revision(url, library, http):
 def test_a_busy_meeting_is_neither_erased_nor_deleted(url, library, http):
     meeting_id = store_meeting(library)
     api = f"{url}/api/meetings/{meeting_id}"
-    with library.claim(meeting_id):
+    with claims.claim(library, meeting_id):
         assert http.delete(api).status_code == 409
         assert http.post(f"{api}/erase", json={"start_s": 0, "end_s": 9}).status_code == 409
     assert len(library.load(meeting_id).utterances) == 5

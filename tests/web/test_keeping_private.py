@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 
 from appliance.capture.recorder import Recorder
 from appliance.integrations import delivery
-from appliance.store import access, meetings, outbox
+from appliance.store import access, claims, meetings, outbox, revisions
 from tests.brokers import Broker
 from tests.samples import store_meeting
 from tests.web.scenes import PASSWORD, PHONE, BookedRoom, open_display
@@ -39,7 +39,7 @@ def test_the_display_withdraws_a_recording_that_stopped_by_itself(
         with Recorder(library) as recorder:
             meeting_id = recorder.start("Zebrawood", seconds=0.3)
             until(lambda: recorder.status().state == "idle")
-            with library.revising(meeting_id):
+            with revisions.revising(library, meeting_id):
                 store_scored(library, meeting_id)
             delivery.deliver_pending(library)
             assert heard.next("roombox/room-1/summary")["meeting_id"] == meeting_id
@@ -104,7 +104,7 @@ def test_the_api_lets_a_display_do_that_and_no_more(serve, library, http):
 @pytest.mark.parametrize("status", ["queued", "processing"])
 def test_the_waiting_page_keeps_a_meeting_private(new_page, serve, open_library, status):
     library, page = open_library(mqtt={"url": "mqtt://127.0.0.1:1"}), new_page(viewport=PHONE)
-    with library.creating("Soon", status) as meeting_id:
+    with claims.claim_new(library, "Soon", status) as meeting_id:
         page.goto(f"{serve(library)}/meetings/{meeting_id}")
     assert button(page, "Keep private").is_visible()
     point = tap(page, button(page, "Keep private"))
@@ -112,7 +112,7 @@ def test_the_waiting_page_keeps_a_meeting_private(new_page, serve, open_library,
     page.wait_for_load_state()
     page.mouse.click(*point)
     assert not page.get_by_role("dialog").is_visible()
-    with library.revising(meeting_id):
+    with revisions.revising(library, meeting_id):
         store_scored(library, meeting_id)
     assert private(library, meeting_id) == [True]
     assert outbox.pending(library.db) == []

@@ -11,7 +11,7 @@ from appliance.errors import RoomboxError
 from appliance.jobs import importing, stages
 from appliance.jobs.follower import Follower
 from appliance.jobs.worker import Worker
-from appliance.store import meetings, outbox
+from appliance.store import claims, deletions, meetings, outbox
 from tests.capture.simulated import interrupted_meeting, noise
 from tests.capture.test_worker import CUES, being_read, block, queued, settled
 from tests.footage import write_tones
@@ -77,7 +77,7 @@ def test_the_waiting_page_stops_tries_again_and_deletes(library, url, page):
 
 
 def test_the_waiting_page_offers_to_delete_once_the_recording_has_ended(library, url, page):
-    with library.creating("On air", "recording") as meeting_id:
+    with claims.claim_new(library, "On air", "recording") as meeting_id:
         page.goto(f"{url}/meetings/{meeting_id}")
         expect(page.get_by_role("button", name="Delete…")).to_have_count(0)
         meetings.update(library.db, meeting_id, status="queued")
@@ -131,21 +131,21 @@ def test_a_followed_meeting_is_deleted_only_after_its_recording(library, url, ht
 
 def claimed(library, meeting_id):
     claim = ExitStack()
-    claim.enter_context(library.claim(meeting_id))
+    claim.enter_context(claims.claim(library, meeting_id))
     return claim
 
 
 def test_a_result_that_is_ready_just_after_the_request_to_delete_is_not_published(library, monkeypatch):
     meeting_id, find_interest = queued(library), stages.find_interest
-    deleting = threading.Thread(target=library.delete, args=[meeting_id])
+    deleting = threading.Thread(target=deletions.delete, args=[library, meeting_id])
 
     def be_deleted(*arguments):
         deleting.start()
-        until(lambda: library.is_asked(meeting_id, "stop"))
+        until(lambda: claims.is_requested(library, meeting_id, "stop"))
         return find_interest(*arguments)
 
     monkeypatch.setattr(stages, "find_interest", be_deleted)
-    with library.claim(meeting_id), pytest.raises(RoomboxError, match="was deleted"):
+    with claims.claim(library, meeting_id), pytest.raises(RoomboxError, match="was deleted"):
         stages.process(library, meeting_id)
     deleting.join()
     assert outbox.pending(library.db) == []

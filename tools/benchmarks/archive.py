@@ -13,7 +13,7 @@ from appliance.config import Config
 from appliance.meeting import SAMPLE_RATE, Utterance
 from appliance.recording.audio import write_audio
 from appliance.recording.folder import Recording
-from appliance.store import meetings
+from appliance.store import claims, meetings, revisions
 from appliance.store.library import Library
 from tools.benchmarks.api import time_requests
 from tools.benchmarks.page import chromium, time_meeting
@@ -96,7 +96,7 @@ def store(library: Library, title: str, count: int, duration_s: float, words: np
         )
         for n, said in enumerate(spoken)
     ]
-    with library.creating(title, "queued") as meeting_id, library.revising(meeting_id):
+    with claims.claim_new(library, title, "queued") as meeting_id, revisions.revising(library, meeting_id):
         Recording(duration_s=duration_s).save(library.folder(meeting_id))
         store_scored(library, meeting_id, utterances, 4, duration_s)
     return meeting_id

@@ -14,7 +14,7 @@ from pathlib import Path
 from appliance.config import Config
 from appliance.meeting import MeetingInfo, Utterance
 from appliance.room import Booking
-from appliance.store import bookings, inbox, meetings
+from appliance.store import bookings, inbox, meetings, revisions
 from appliance.store.library import Library
 from tools.results import store_scored
 from tools.servers import until
@@ -69,7 +69,7 @@ def finish_meeting(library: Library, number: int, utterances: list[Utterance]) -
         started_at=booking.start.isoformat(),
         duration_s=utterances[-1].end_s,
     )
-    with library.revising(meeting.id):
+    with revisions.revising(library, meeting.id):
         meetings.add(db, meeting)
         store_scored(library, meeting.id, utterances, 4)
         bookings.attach(db, meeting.id, booking, picked=True, retitle=False)

@@ -14,7 +14,7 @@ from appliance.analysis.interest.find import find_interest
 from appliance.config import Config
 from appliance.jobs import importing, stages
 from appliance.recording.folder import Recording
-from appliance.store import found
+from appliance.store import claims, found
 from appliance.store.library import Library
 
 
@@ -26,7 +26,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as root:
         library, began = Library(Path(root), Config()), _clocks()
         meeting_id = importing.add_files(library, list(map(Path, sys.argv[1:])))
-        with library.claim_stored(meeting_id):
+        with claims.claim_stored(library, meeting_id):
             stages.process(library, meeting_id)
         whole_s, folder = _clocks() - began, library.folder(meeting_id)
         transcript = found.load(library.db, meeting_id)

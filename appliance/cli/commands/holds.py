@@ -21,15 +21,15 @@ def held(
     from appliance.cli.held import print_held, waiting
     from appliance.cli.report import deliver
     from appliance.integrations.calendar.fetched import check_held_recordings
-    from appliance.store import access_log, holds
+    from appliance.store import holds, revisions
 
     if publish and keep_private:
         raise RoomboxError("give either --publish or --keep-private")
     library = context.obj.library
     if meeting_id := publish or keep_private:
-        with library.revising(meeting_id):
+        with revisions.revising(library, meeting_id):
             holds.answer(library.db, meeting_id, publish=bool(publish))
-        access_log.record(library.db, "publish held minutes" if publish else "keep private", meeting_id)
+        library.log_access("publish held minutes" if publish else "keep private", meeting_id)
     else:
         check_held_recordings(library)
     deliver(library)

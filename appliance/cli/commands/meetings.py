@@ -39,12 +39,12 @@ def process(
 @app.command()
 def reprocess(context: typer.Context, meeting_id: MeetingId, as_json: JsonFlag = False) -> None:
     """Process a stored meeting again, with today's settings."""
-    from appliance.store import search
+    from appliance.store import claims, processing, search
 
     library = context.obj.library
     search.repair(library.db)
-    with library.claim_stored(meeting_id):
-        library.queue_again(meeting_id)
+    with claims.claim_stored(library, meeting_id):
+        processing.queue_again(library, meeting_id)
         _process(library, meeting_id, as_json)
 
 
@@ -102,9 +102,9 @@ def export(
 def delete(context: typer.Context, meeting_id: MeetingId) -> None:
     """Remove a meeting's text and media for good."""
     from appliance.cli.report import deliver
-    from appliance.store import reserve
+    from appliance.store import deletions, reserve
 
     with closing(context.obj.library) as library, reserve.available(library.root):
-        library.delete(meeting_id)
+        deletions.delete(library, meeting_id)
         library.log_access("delete", meeting_id)
         deliver(library)

@@ -28,7 +28,7 @@ def record(
     """Record one meeting in the foreground, then process it."""
     from appliance import service
     from appliance.jobs.follower import Follower
-    from appliance.store import meetings
+    from appliance.store import claims, meetings
 
     library = context.obj.library
     with Follower(library) as follower:
@@ -42,7 +42,7 @@ def record(
     from appliance.cli.report import deliver, report
     from appliance.jobs.tasks import analyse_heads_and_compact, recover_recordings
 
-    with library.claim_stored(meeting_id, wait=True):
+    with claims.claim_stored(library, meeting_id, wait=True):
         if not meetings.info(library.db, meeting_id).scored:  # The follower has failed.
             from appliance.jobs import stages
 

@@ -10,7 +10,7 @@ from sqlite_utils import Database
 from appliance.integrations.calendar import matching
 from appliance.meeting import MeetingInfo
 from appliance.room import Booking
-from appliance.store import bookings, holds, meetings
+from appliance.store import bookings, holds, meetings, revisions
 from appliance.store.database import transaction
 from appliance.store.library import Library
 
@@ -86,7 +86,7 @@ def reviewing(library: Library, meeting_id: str, calendar: list[Booking]) -> Ite
         holds.save(db, check)
         after = meetings.info(db, meeting_id)
         if (after, bookings.attached(db, meeting_id)) != (before, booking):
-            with library.revising(meeting_id):
+            with revisions.revising(library, meeting_id):
                 pass  # The change is made. This queues the message that announces it.
     if after.private and not before.private:
         log.info("Meeting %s is kept private, because of a private booking", meeting_id)
@@ -97,7 +97,7 @@ def reviewing(library: Library, meeting_id: str, calendar: list[Booking]) -> Ite
 def pick(library: Library, meeting_id: str, booking: Booking | None) -> None:
     """Store a person's choice of booking, which no review changes."""
     db = library.db
-    with library.revising(meeting_id):
+    with revisions.revising(library, meeting_id):
         if booking is None:
             bookings.detach(db, meeting_id)
         else:

@@ -10,6 +10,7 @@ from werkzeug.exceptions import BadRequest
 from appliance.errors import MeetingBusyError, NoSuchUtteranceError, StaleError
 from appliance.jobs.editing import erase_words
 from appliance.meeting import Meeting, Span, Utterance
+from appliance.store import claims
 from appliance.store.database import scrub
 from appliance.transcript.erasure import covering, touched, without
 from appliance.transcript.words import timed_words
@@ -55,7 +56,7 @@ def erase(meeting_id: str) -> ResponseReturnValue:
     from appliance.recording.erase import erase_stretch
 
     library, asked = site.library, body(Erasure)
-    with library.claim_from_worker(meeting_id):
+    with claims.claim_from_worker(library, meeting_id):
         meeting = library.load(meeting_id)
         if meeting.status != "ready":
             raise MeetingBusyError(meeting_id)

@@ -3,7 +3,7 @@
 from flask import Blueprint, render_template
 from flask.typing import ResponseReturnValue
 
-from appliance.store import holds, meetings
+from appliance.store import holds, meetings, revisions
 from appliance.web.bodies import Body, body
 from appliance.web.site import site
 from appliance.web.visitors import audit
@@ -21,7 +21,7 @@ class Answer(Body):
 @routes.post("/api/meetings/<meeting_id>/hold")
 def answer(meeting_id: str) -> ResponseReturnValue:
     db, asked = site.library.db, body(Answer)
-    with site.library.revising(meeting_id):
+    with revisions.revising(site.library, meeting_id):
         holds.answer(db, meeting_id, publish=asked.publish, shown=asked.hold)
     audit("publish held minutes" if asked.publish else "keep private", meeting_id)
     return vars(meetings.info(db, meeting_id))

@@ -11,7 +11,7 @@ from werkzeug.exceptions import NotFound
 from appliance.analysis.participation import participation
 from appliance.exports import FORMATS
 from appliance.signals.head_events import head_events_due, load_head_events
-from appliance.store import interest, meetings
+from appliance.store import claims, deletions, interest, meetings, processing
 from appliance.transcript.words import timed_words
 from appliance.web.bodies import MAX_ROWS, Body, body
 from appliance.web.routes.room import attach_booking
@@ -100,14 +100,14 @@ def choose_booking(meeting_id: str) -> ResponseReturnValue:
 def reprocess(meeting_id: str) -> ResponseReturnValue:
     db = site.library.db
     meetings.info(db, meeting_id)
-    with site.library.claim_stored(meeting_id):
-        site.library.queue_again(meeting_id)
+    with claims.claim_stored(site.library, meeting_id):
+        processing.queue_again(site.library, meeting_id)
     audit("reprocess", meeting_id)
     return vars(meetings.info(db, meeting_id)), 202
 
 
 @routes.delete("")
 def delete(meeting_id: str) -> ResponseReturnValue:
-    site.library.delete(meeting_id)
+    deletions.delete(site.library, meeting_id)
     audit("delete", meeting_id)
     return "", 204

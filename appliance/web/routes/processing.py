@@ -6,7 +6,7 @@ from werkzeug.exceptions import Conflict
 
 from appliance.recording.folder import MANIFEST
 from appliance.recording.journal import has_journal
-from appliance.store import meetings
+from appliance.store import meetings, processing
 from appliance.web.site import site
 from appliance.web.visitors import audit
 
@@ -21,6 +21,6 @@ def stop(meeting_id: str) -> ResponseReturnValue:
         raise Conflict("this meeting is neither being processed nor waiting for it")
     if not meeting.scored and not ((folder / MANIFEST).exists() or has_journal(folder)):
         raise Conflict("this meeting's files are still being read; delete it to cancel that")
-    library.stop_processing(meeting_id)
+    processing.stop(library, meeting_id)
     audit("stop processing", meeting_id)
     return vars(meetings.info(library.db, meeting_id))

@@ -8,7 +8,7 @@ from flask.typing import ResponseReturnValue
 from werkzeug.exceptions import Conflict
 
 from appliance.room import Booking, Room, RoomStatus
-from appliance.store import meetings, stops
+from appliance.store import meetings, revisions, stops
 from appliance.web.bodies import Body, OptionalName, body
 from appliance.web.site import site
 from appliance.web.visitors import also_for, audit
@@ -109,7 +109,7 @@ def keep_private() -> ResponseReturnValue:
     db, asked = site.library.db, body(Privacy)
     meeting_id = (_may_keep_private if asked.private else _in_progress)(asked.meeting_id)
     if meetings.info(db, meeting_id).private != asked.private:
-        with site.library.revising(meeting_id):
+        with revisions.revising(site.library, meeting_id):
             if not asked.private and meetings.info(db, meeting_id).status != "recording":
                 raise Conflict("that recording has stopped")
             meetings.update(db, meeting_id, private=asked.private)
