@@ -5,13 +5,16 @@ import os
 import signal
 import socket
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
+from pathlib import Path
 
 from appliance.capture.control import accepting_commands
 from appliance.capture.recorder import Recorder
 from appliance.integrations.imu import imu_subscriber
 from appliance.jobs.follower import Follower
+from appliance.meeting import Progress
+from appliance.room import Room, RoomCalendar
 from appliance.store.claims import sole_recorder
 from appliance.store.library import Library
 
@@ -32,8 +35,9 @@ def run(library: Library) -> None:
         follower = stack.enter_context(Follower(library, on_release=worker.wake))
         recorder = stack.enter_context(open_recorder(library, follower))
         stack.enter_context(worker)
-        _connect(stack, library, recorder, by_schedule=True)
-        stack.enter_context(WebServer(library, recorder, recorder.calendar))
+        recorder.calendar = _start_calendar(stack, library, recorder)
+        _start_mqtt(stack, library, recorder)
+        stack.enter_context(WebServer(library, recorder, recorder.calendar, _add_files))
         log.info("Room %s is ready", library.config.room.id)
         notify("READY=1")
         heartbeat_s = int(os.environ.get("WATCHDOG_USEC", 60_000_000)) / 1e6 / 4
@@ -42,6 +46,21 @@ def run(library: Library) -> None:
                 notify("WATCHDOG=1")
         notify("STOPPING=1")
         recorder.close()  # First, so that MQTT can still say that recording has stopped.
+
+
+def serve(library: Library, on_ready: Callable[[str], None]) -> None:
+    """Like `run`, without the recorder. `on_ready` gets the page's address."""
+    from appliance.jobs.worker import Worker
+    from appliance.web.server import WebServer
+
+    with ExitStack() as stack:
+        stopping = stack.enter_context(stop_signals())
+        calendar = _start_calendar(stack, library, None)
+        server = stack.enter_context(WebServer(library, None, calendar, _add_files))
+        stack.enter_context(Worker(library))
+        _start_mqtt(stack, library, None)
+        on_ready(server.url)
+        stopping.wait()
 
 
 def record(
@@ -53,7 +72,9 @@ def record(
         recorder = stack.enter_context(open_recorder(library, follower))
         recorder.on_stop = stopping.set
         meeting_id = recorder.start(title, private=private, seconds=seconds)
-        _connect(stack, library, recorder, by_schedule=False)  # Afterwards, since its imports take time.
+        # These start after the recording, because their imports take time.
+        recorder.calendar = _start_calendar(stack, library, None)
+        _start_mqtt(stack, library, recorder)
         recorder.look_up_booking(meeting_id)
         stopping.wait()
         recorder.close()
@@ -69,15 +90,27 @@ def check_calendar(library: Library) -> None:
         check_held_recordings(library)
 
 
-def _connect(stack: ExitStack, library: Library, recorder: Recorder, *, by_schedule: bool) -> None:
-    if library.config.calendar:
-        from appliance.integrations.calendar.fetched import FetchedCalendar
+def _start_calendar(stack: ExitStack, library: Library, scheduled: Room | None) -> RoomCalendar | None:
+    """Keep the calendar fresh. It may start recordings by schedule in the `scheduled` room."""
+    if not library.config.calendar:
+        return None
+    from appliance.integrations.calendar.fetched import FetchedCalendar
 
-        recorder.calendar = stack.enter_context(FetchedCalendar(library, recorder if by_schedule else None))
+    return stack.enter_context(FetchedCalendar(library, scheduled))
+
+
+def _start_mqtt(stack: ExitStack, library: Library, room: Room | None) -> None:
     if library.config.mqtt:
         from appliance.integrations.link import MqttLink
 
-        stack.enter_context(MqttLink(library, recorder))
+        stack.enter_context(MqttLink(library, room))
+
+
+def _add_files(library: Library, paths: Sequence[Path], title: str | None, progress: Progress) -> str:
+    """Load the importers at the first upload, so that they don't delay the start."""
+    from appliance.jobs.importing import add_files
+
+    return add_files(library, paths, title, progress)
 
 
 @contextmanager

@@ -9,6 +9,7 @@ import niquests
 from appliance.config import Config
 from appliance.integrations.bridge.service import Bridge
 from appliance.integrations.link import MqttLink
+from appliance.jobs.importing import add_files
 from appliance.room import Attendee, Booking
 from appliance.store import bookings, meetings, revisions
 from appliance.store.library import Library
@@ -104,5 +105,5 @@ def running_office(folder, caplog, rights=RIGHTS):
     with ExitStack() as stack:
         broker = stack.enter_context(Broker(folder, guarded=f"password_file {passwords}\nacl_file {acl}"))
         office = Office(folder, broker, stack.enter_context(Mailbox()), caplog)
-        office.url = stack.enter_context(WebServer(office.box, None, None)).url.rstrip("/")
+        office.url = stack.enter_context(WebServer(office.box, None, None, add_files)).url.rstrip("/")
         yield office

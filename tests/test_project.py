@@ -11,7 +11,7 @@ import typer.main
 
 from appliance.cli import app
 from appliance.config import setting_names
-from appliance.integrations.messages import FROM_BOX, TO_BOX
+from tools.mqtt_schema import FROM_BOX, TO_BOX
 
 if sys.version_info >= (3, 11):
     import tomllib
@@ -36,9 +36,9 @@ LAYERS = [
     {"analysis"},
     {"store", "exports"},
     {"capture", "training"},
-    {"jobs"},
+    {"jobs", "doctor"},
     {"web", "integrations"},
-    {"doctor", "service"},
+    {"service"},
     {"cli"},
     {"__main__"},
 ]

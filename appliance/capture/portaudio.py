@@ -1,7 +1,6 @@
 """Sound devices. A child per device, since PortAudio stops every stream to list the devices anew."""
 
 import fcntl
-import os
 import re
 import time
 from collections.abc import Iterator, Mapping, Sequence
@@ -17,6 +16,7 @@ from appliance.capture import alsa
 from appliance.errors import RoomboxError
 from appliance.meeting import SAMPLE_RATE
 from appliance.recording.packets import Packet
+from appliance.system.locks import opened
 
 BUFFER_S = 0.1
 BY_PATH = Path("/dev/snd/by-path")
@@ -109,14 +109,11 @@ def _devices(audio: pyaudio.PyAudio, channels_key: str) -> list[Mapping[str, Any
 @contextmanager
 def _sole_access() -> Iterator[pyaudio.PyAudio]:
     """PortAudio opens every card to list it, and leaves out one that another child has open just then."""
-    descriptor = os.open(__file__, os.O_RDONLY)
-    try:
+    with opened(Path(__file__)) as descriptor:
         deadline = time.monotonic() + 5  # A child that hangs in a driver must not hold up the others.
         while not _locked(descriptor) and time.monotonic() < deadline:
             time.sleep(0.01)
         yield pyaudio.PyAudio()
-    finally:
-        os.close(descriptor)
 
 
 def _locked(descriptor: int) -> bool:

@@ -19,6 +19,7 @@ from appliance.capture.rejoin import NOT_CONNECTED, absent, keep_reading
 from appliance.capture.tape import Tape, TrackWriter
 from appliance.config.capture import MQTT_IMU, CaptureTables, Imu
 from appliance.errors import RoomboxError
+from appliance.recording.folder import NO_DATA, ONLY_ZEROS
 from appliance.recording.journal import Track
 from appliance.recording.packets import Packet, Source
 from appliance.room import SensorHealth
@@ -29,8 +30,6 @@ STALL_S = 3.0
 # Then its driver is taken to hang, and is restarted: soon if it has stalled, later if it is still starting.
 REOPEN_S, CONNECT_S = 4.0, 20.0
 RESTART_S = 1.0
-ONLY_ZEROS = "sends only zeros"
-NO_DATA = "sends nothing"
 # Voices rise and fall by more than this within two seconds. Fans and hum don't, whatever the gain.
 VOICE_SWING_DB = 8.0
 METER_RANGE_DB = 70.0

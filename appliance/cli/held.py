@@ -1,18 +1,13 @@
 """How commands tell of held minutes."""
 
 from appliance.cli.context import printable
-from appliance.meeting import MeetingInfo
 from appliance.store import holds
 from appliance.store.library import Library
 
 
-def waiting(library: Library) -> list[MeetingInfo]:
-    return list(filter(holds.awaits_answer, holds.held(library.db)))
-
-
 def print_held(library: Library) -> bool:
     """Returns whether any minutes are held."""
-    meetings = waiting(library)
+    meetings = holds.awaiting_answer(library.db)
     for meeting in meetings:
         print(printable(f"Held: {meeting.id}  {meeting.title}"))
         print(f"  {meeting.hold}")

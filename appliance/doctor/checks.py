@@ -6,18 +6,19 @@ import sqlite3
 import tempfile
 import time
 from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 from datetime import datetime
 from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
 
+from appliance.capture.imu import Subscribe
 from appliance.capture.recorder import WARN_FLOORS
 from appliance.config import Config
 from appliance.doctor.finding import Finding
 from appliance.doctor.trial import try_sensors
 from appliance.errors import RoomboxError
-from appliance.integrations.checks import check_broker, check_calendar
-from appliance.store.database import DATABASE
+from appliance.store.layout import DATABASE
 from appliance.store.library import Library
 from appliance.store.retention import EARLIEST_REAL_TIME
 from appliance.system.child import explain
@@ -26,17 +27,28 @@ JETSON = Path("/etc/nv_tegra_release")
 TIME_ERROR = 5  # What adjtimex(2) returns while no time service steers the clock.
 
 
-def examine(library: Library, seconds: float) -> Iterator[Finding]:
+@dataclass(frozen=True, kw_only=True)
+class Parts:
+    """What the doctor needs from other parts of the box. Each check raises an error if it fails."""
+
+    imu_subscriber: Subscribe | None
+    prepare_models: Callable[[Config], str]
+    """Gives the name of the back end."""
+    check_broker: Callable[[Config], None]
+    check_calendar: Callable[[Config], None]
+
+
+def examine(library: Library, parts: Parts, seconds: float) -> Iterator[Finding]:
     """One check that fails, however badly, keeps none of the others from running."""
     config = library.config
     checks: dict[str, Callable[[], Iterator[Finding]]] = {
-        "Sensors": partial(_sensors, library, seconds),
-        "Models": partial(_models, config),
+        "Sensors": partial(_sensors, library, parts.imu_subscriber, seconds),
+        "Models": partial(_models, config, parts.prepare_models),
         "Disk": partial(_disk, library),
         "Database": partial(_database, library),
         "Clock": _clock,
-        "Broker": partial(_server, "Broker", config.mqtt, partial(check_broker, config)),
-        "Calendar": partial(_server, "Calendar", config.calendar, partial(check_calendar, config)),
+        "Broker": partial(_server, "Broker", config.mqtt, partial(parts.check_broker, config)),
+        "Calendar": partial(_server, "Calendar", config.calendar, partial(parts.check_calendar, config)),
     }
     for subject, check in checks.items():
         try:
@@ -47,21 +59,19 @@ def examine(library: Library, seconds: float) -> Iterator[Finding]:
             yield Finding(subject, explain(error), verdict="FAIL")
 
 
-def _sensors(library: Library, seconds: float) -> Iterator[Finding]:
+def _sensors(library: Library, subscribe: Subscribe | None, seconds: float) -> Iterator[Finding]:
     if not all(map(find_spec, ("pyaudio", "serial", "soxr"))):
         remedy = 'Install PortAudio (apt install portaudio19-dev), then run pip install ".[capture]".'
         yield Finding(
             "Sensors", "the capture extra is missing", remedy, "FAIL" if library.config.seats else "warn"
         )
     else:
-        yield from try_sensors(library, seconds)
+        yield from try_sensors(library, subscribe, seconds)
 
 
-def _models(config: Config) -> Iterator[Finding]:
+def _models(config: Config, prepare: Callable[[Config], str]) -> Iterator[Finding]:
     try:
-        from appliance.jobs import stages
-
-        backend = stages.prepare(config)
+        backend = prepare(config)
     except Exception as error:
         remedy = (
             "Run `roombox prepare` once with a connection to the internet, or set inference.model_folder. "

@@ -11,6 +11,7 @@ from appliance.meeting import MAX_SEATS
 from appliance.recording.journal import Kind
 from appliance.system.child import in_child
 
+DEV, SYS = Path("/dev"), Path("/sys")
 # ALSA's own plug-ins and aliases, which lead to whichever card came first.
 _GENERIC = {"default", "sysdefault", "pulse", "pipewire", "jack", "oss", "lavrate", "samplerate", "speexrate"}
 _GENERIC |= {"speex", "upmix", "vdownmix", "dsnoop", "front", "iec958", "spdif", "a52"}
@@ -24,7 +25,7 @@ class Found:
     channels: int = 1
 
 
-def find_devices(dev: Path = Path("/dev"), sys: Path = Path("/sys")) -> list[Found]:
+def find_devices() -> list[Found]:
     found = []
     with suppress(RoomboxError):  # Without PortAudio there are none, and the checks say why.
         listed = filter(None, in_child("appliance.capture.portaudio", "microphones", quiet=True))
@@ -34,10 +35,10 @@ def find_devices(dev: Path = Path("/dev"), sys: Path = Path("/sys")) -> list[Fou
             if address not in _GENERIC
         ]
     # A camera's other nodes carry metadata.
-    for link in _links(dev / "v4l/by-path", "*-index0"):
-        name = sys / "class/video4linux" / link.resolve().name / "name"
+    for link in _links(DEV / "v4l/by-path", "*-index0"):
+        name = SYS / "class/video4linux" / link.resolve().name / "name"
         found.append(Found("camera", str(link), name.read_text().strip() if name.exists() else "camera"))
-    ports = [*_links(dev / "serial/by-path", "*"), *_links(dev, "rfcomm*")]
+    ports = [*_links(DEV / "serial/by-path", "*"), *_links(DEV, "rfcomm*")]
     return found + [Found("imu", str(port), f"serial port {port.resolve().name}") for port in ports]
 
 

@@ -11,10 +11,11 @@ from rich.table import Table
 from rich.text import Text
 
 from appliance.capture import control
-from appliance.capture.sensors import METER_RANGE_DB, ONLY_ZEROS, Sensor, close_all, devices
+from appliance.capture.imu import Subscribe
+from appliance.capture.sensors import METER_RANGE_DB, Sensor, close_all, devices
 from appliance.doctor.finding import Finding
 from appliance.errors import RoomboxError
-from appliance.integrations.imu import imu_subscriber
+from appliance.recording.folder import ONLY_ZEROS
 from appliance.room import SensorHealth
 from appliance.store.library import Library
 
@@ -28,13 +29,13 @@ REMEDIES = {
 }
 
 
-def try_sensors(library: Library, seconds: float) -> Iterator[Finding]:
+def try_sensors(library: Library, subscribe: Subscribe | None, seconds: float) -> Iterator[Finding]:
     with suppress(RoomboxError):
         room = control.send(library.root, "status")
         if room["state"] != "idle":  # The meeting has the devices, and its view of them is as good.
             yield from (_finding(SensorHealth(**health), health["level"]) for health in room["sensors"])
             return
-    found = list(devices(library.config, imu_subscriber(library.config)))
+    found = list(devices(library.config, subscribe))
     if not any(device.track.kind == "microphone" for device in found):
         remedy = "To record, add [[seats]]; `roombox doctor --starter FILE` writes some."
         yield Finding("Microphones", "the room file names none", remedy, "warn")

@@ -1,12 +1,17 @@
 """Checks of the broker and the calendar, for `roombox doctor`. Each failure comes with its remedy."""
 
-import secrets
 from datetime import datetime, timedelta, timezone
 
 from appliance.config import Config
 from appliance.errors import RoomboxError
 from appliance.integrations.messages import topic
-from appliance.integrations.mqtt import BrokerError, Connection, LoginRefusedError, RefusedError
+from appliance.integrations.mqtt import (
+    BrokerError,
+    Connection,
+    LoginRefusedError,
+    RefusedError,
+    one_off_client_id,
+)
 
 TIMEOUT_S = 5
 
@@ -17,7 +22,7 @@ def check_broker(config: Config) -> None:
         return
     room = config.room.id
     try:
-        with Connection(config.mqtt, f"roombox-{room}-{secrets.token_hex(4)}", timeout_s=TIMEOUT_S) as broker:
+        with Connection(config.mqtt, one_off_client_id(room), timeout_s=TIMEOUT_S) as broker:
             broker.publish_text(topic(room, "check"), "", retain=False)
     except LoginRefusedError as error:
         raise RoomboxError(f"{error}. Check mqtt.username and mqtt.password.") from None

@@ -1,7 +1,6 @@
 """From the outbox to the broker: QoS 1, in order for each meeting, and done only once accepted."""
 
 import logging
-import secrets
 import time
 from collections.abc import Iterator
 from datetime import datetime, timezone
@@ -9,7 +8,13 @@ from datetime import datetime, timezone
 from appliance.analysis.minutes import make_minutes
 from appliance.errors import RoomboxError
 from appliance.integrations.messages import RESEND_WINDOW_S, Event, Resend, Summary
-from appliance.integrations.mqtt import Connection, ConnectionLostError, LoginRefusedError, RefusedError
+from appliance.integrations.mqtt import (
+    Connection,
+    ConnectionLostError,
+    LoginRefusedError,
+    RefusedError,
+    one_off_client_id,
+)
 from appliance.store import bookings, outbox
 from appliance.store.library import Library
 from appliance.store.outbox import Entry
@@ -26,8 +31,7 @@ def deliver_pending(library: Library) -> None:
     settings = library.config.mqtt
     if settings is None or not outbox.pending(library.db):
         return
-    # An id of its own, or the broker would disconnect the service that may be running beside it.
-    client_id = f"roombox-{library.config.room.id}-{secrets.token_hex(4)}"
+    client_id = one_off_client_id(library.config.room.id)
     sender = OutboxSender(library)
     for attempts_left in reversed(range(BRIEF_ATTEMPTS)):
         try:

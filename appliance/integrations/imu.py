@@ -1,6 +1,5 @@
 """Head IMUs that send their samples over MQTT."""
 
-import secrets
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
@@ -19,7 +18,7 @@ def imu_subscriber(config: Config) -> Subscribe | None:
 def _imu_messages(
     config: Config, name: str, arrived: Callable[[bytes | RoomboxError], None]
 ) -> Iterator[None]:
-    from appliance.integrations.mqtt import address, make_client
+    from appliance.integrations.mqtt import address, make_client, one_off_client_id
 
     assert config.mqtt is not None
     topic = f"roombox/{config.room.id}/imu/{name}"
@@ -34,7 +33,7 @@ def _imu_messages(
         if not message.retain:  # A retained batch is from some earlier time.
             arrived(message.payload)
 
-    client = make_client(config.mqtt, f"roombox-{config.room.id}-imu-{secrets.token_hex(4)}")
+    client = make_client(config.mqtt, one_off_client_id(f"{config.room.id}-imu"))
     client.on_connect = connected
     client.on_message = received
     try:

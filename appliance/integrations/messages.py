@@ -1,14 +1,12 @@
 """The MQTT contract: every topic under `roombox/<room id>/` and its payload.
 
 Within a version keys are only ever added, so readers ignore those that they don't know.
-`python -m appliance.integrations.messages` prints the JSON Schema that is kept in docs/mqtt.schema.json.
+docs/mqtt.schema.json is made from these classes by `python -m tools.mqtt_schema`.
 """
 
-import json
-from typing import Annotated, Any, ClassVar, Literal
+from typing import Annotated, ClassVar, Literal
 
 from pydantic import AwareDatetime, BaseModel, ConfigDict, Field
-from pydantic.json_schema import JsonSchemaMode, models_json_schema
 
 from appliance.analysis.minutes import Minutes
 from appliance.config.integrations import Name
@@ -164,18 +162,3 @@ class Receipt(Message):
     bridge_id: Name
     meeting_id: Name
     number: Count
-
-
-FROM_BOX = (Availability, State, Health, Event, Summary, Reply, Receipt)
-TO_BOX = (Command, Resend, Report)
-
-
-def json_schema() -> dict[str, Any]:
-    models: list[tuple[type[Message], JsonSchemaMode]] = [(model, "serialization") for model in FROM_BOX]
-    models += [(model, "validation") for model in TO_BOX]
-    _, schema = models_json_schema(models, title="Roombox MQTT payloads, version 1")
-    return {"$schema": "https://json-schema.org/draft/2020-12/schema", **schema}
-
-
-if __name__ == "__main__":
-    print(json.dumps(json_schema(), indent=1))

@@ -1,6 +1,7 @@
 """Talking to the broker. MQTT 5 is required: older versions acknowledge a message that they refuse."""
 
 import logging
+import secrets
 import socket
 import time
 from collections.abc import Callable
@@ -45,6 +46,11 @@ class RefusedError(RoomboxError):
 def address(settings: MqttSettings) -> tuple[str, int]:
     parts = settings.parts
     return parts.hostname or "", parts.port or (8883 if parts.scheme == "mqtts" else 1883)
+
+
+def one_off_client_id(room_id: str) -> str:
+    """A random id, because the broker disconnects a client, such as the running service, whose id is reused."""
+    return f"roombox-{room_id}-{secrets.token_hex(4)}"
 
 
 def make_client(settings: MqttSettings, client_id: str) -> Client:

@@ -13,7 +13,6 @@ from sqlite_utils import Database, Migrations
 from appliance.errors import InputError
 from appliance.store import reserve, search_text
 from appliance.store.layout import BEFORE_MIGRATION
-from appliance.store.layout import DATABASE as DATABASE
 from appliance.system import faults
 from appliance.system.files import sync
 

@@ -65,8 +65,11 @@ def release(db: Database, meeting_id: str) -> None:
     meetings.update(db, meeting_id, hold=None)
 
 
-def answer(db: Database, meeting_id: str, *, publish: bool, shown: str | None = None) -> None:
-    """Store a person's decision, within `revisions.revising`. `shown` is the hold that they read."""
+def answer(db: Database, meeting_id: str, *, publish: bool, shown: str | None = None) -> str:
+    """Store a person's decision, within `revisions.revising`, and give its action for the access log.
+
+    `shown` is the reason for the hold that the person read.
+    """
     meeting = meetings.info(db, meeting_id)
     if meeting.hold is None:
         raise RoomboxError("these minutes are not held")
@@ -78,6 +81,7 @@ def answer(db: Database, meeting_id: str, *, publish: bool, shown: str | None = 
         raise RoomboxError("the reason for holding these minutes has changed; read it again, then decide")
     release(db, meeting_id)
     meetings.update(db, meeting_id, private=not publish)
+    return "publish held minutes" if publish else "keep private"
 
 
 def held(db: Database) -> list[MeetingInfo]:
@@ -90,6 +94,10 @@ def held(db: Database) -> list[MeetingInfo]:
 def awaits_answer(meeting: MeetingInfo) -> bool:
     """Whether the hold is all that keeps the minutes of a finished recording from being published."""
     return meeting.hold is not None and not meeting.private and meeting.status != "recording"
+
+
+def awaiting_answer(db: Database) -> list[MeetingInfo]:
+    return list(filter(awaits_answer, held(db)))
 
 
 def end_of(meeting: MeetingInfo) -> datetime | None:

@@ -8,8 +8,9 @@ from pathlib import Path
 
 
 @contextmanager
-def opened(folder: Path) -> Iterator[int]:
-    descriptor = os.open(folder, os.O_RDONLY)
+def opened(path: Path) -> Iterator[int]:
+    """A read-only descriptor of a file or a folder."""
+    descriptor = os.open(path, os.O_RDONLY)
     try:
         yield descriptor
     finally:

@@ -5,8 +5,6 @@ import select
 import socket
 import ssl
 import threading
-from collections.abc import Sequence
-from pathlib import Path
 from typing import Any
 
 from cheroot import wsgi
@@ -16,14 +14,13 @@ from cheroot.ssl.builtin import BuiltinSSLAdapter
 from werkzeug.exceptions import RequestEntityTooLarge
 
 from appliance.errors import InputError, RoomboxError
-from appliance.meeting import Progress
 from appliance.room import Room, RoomCalendar
 from appliance.store import access
 from appliance.store.library import Library
 from appliance.web.app import MAX_BODY_BYTES, create_app
 from appliance.web.guard import own_names
 from appliance.web.routes import media, uploads
-from appliance.web.site import Site
+from appliance.web.site import AddFiles, Site
 
 OWN_CERTIFICATE = "certificate.pem"
 # Media and uploads may hold only their own share of the threads, so the rest are there for the controls.
@@ -35,8 +32,10 @@ log = logging.getLogger(__name__)
 class WebServer:
     """Serves for the length of a `with` block. `url` is the address that it listens at."""
 
-    def __init__(self, library: Library, room: Room | None, calendar: RoomCalendar | None) -> None:
-        self._site = Site(library, room, calendar, _add_files)
+    def __init__(
+        self, library: Library, room: Room | None, calendar: RoomCalendar | None, add_files: AddFiles
+    ) -> None:
+        self._site = Site(library, room, calendar, add_files)
         self.url = ""
 
     def __enter__(self) -> "WebServer":
@@ -62,7 +61,7 @@ class WebServer:
             self._server.prepare()
         except OSError as error:
             raise RoomboxError(f"can't listen at {settings.listen} ({error}); change web.listen") from None
-        uploads.sweep(self._site.folder)
+        uploads.remove_leftovers(self._site.folder)
         self.url = settings.url_at(self._server.bind_addr[1])
         self._thread = threading.Thread(target=self._server.serve, name="web", daemon=True)
         self._thread.start()
@@ -71,12 +70,6 @@ class WebServer:
     def __exit__(self, *exception: object) -> None:
         self._server.stop()
         self._thread.join()
-
-
-def _add_files(library: Library, paths: Sequence[Path], title: str | None, progress: Progress) -> str:
-    from appliance.jobs.importing import add_files
-
-    return add_files(library, paths, title, progress)
 
 
 def _tls(site: Site) -> BuiltinSSLAdapter:

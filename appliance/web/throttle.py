@@ -2,8 +2,8 @@
 
 import math
 import threading
-import time
 from collections.abc import Callable
+from time import monotonic
 
 from werkzeug.exceptions import TooManyRequests
 
@@ -17,15 +17,14 @@ FAILURES_IN_ALL = 50
 class Throttle:
     """Allows a few wrong guesses in any quarter of an hour, from each address and from all together."""
 
-    def __init__(self, clock: Callable[[], float] = time.monotonic) -> None:
-        self._clock = clock
+    def __init__(self) -> None:
         self._lock = threading.Lock()
         self._failures: list[tuple[float, str]] = []
 
     def attempt(self, address: str, check: Callable[[], bool]) -> bool:
         """Whether the guess is right. Guesses run one at a time, so parallel ones gain nothing."""
         with self._lock:
-            now = self._clock()
+            now = monotonic()
             self._failures = [failure for failure in self._failures if failure[0] > now - WINDOW_S]
             own = [at for at, other in self._failures if other == address]
             # Guesses from the network never lock out the person at the box.

@@ -43,7 +43,9 @@ def test_the_starter_file_loads_and_replaces_no_other(card, cards, roombox):
     assert roombox.room_file.read_text() == "# mine"
 
 
-def test_devices_are_listed_once_by_port_and_an_interface_gives_a_seat_per_channel(cards):
+def test_devices_are_listed_once_by_port_and_an_interface_gives_a_seat_per_channel(cards, monkeypatch):
+    for root in ("DEV", "SYS"):
+        monkeypatch.setattr(f"appliance.doctor.discovery.{root}", cards)
     for link, node in {
         "v4l/by-path/usb-0:1-video-index0": "video2",
         "v4l/by-path/usbv2-0:1-video-index0": "video2",
@@ -52,7 +54,7 @@ def test_devices_are_listed_once_by_port_and_an_interface_gives_a_seat_per_chann
     }.items():
         (cards / link).parent.mkdir(parents=True, exist_ok=True)
         (cards / link).symlink_to(f"../../{node}")
-    found = [device for device in find_devices(cards, cards) if device.kind != "microphone"]
+    found = [device for device in find_devices() if device.kind != "microphone"]
     assert [device.address.rpartition("/")[2] for device in found] == ["usb-0:1-video-index0", "usb-0:2"]
 
     text = starter_room_file([*found, Found("microphone", "/dev/snd/by-path/usb-0:3", "Interface", 4)])

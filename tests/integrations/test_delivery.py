@@ -7,13 +7,13 @@ import pytest
 from appliance.errors import RoomboxError
 from appliance.integrations.checks import check_broker
 from appliance.integrations.delivery import deliver_pending
-from appliance.integrations.messages import json_schema
 from appliance.meeting import HotSpot, Interest
 from appliance.store import deletions, interest, meetings, outbox, revisions
 from tests.brokers import Broker, free_port
 from tests.integrations.certificates import Authority
 from tests.integrations.contract import SCHEMA, conforming
 from tests.samples import store_meeting
+from tools.mqtt_schema import json_schema
 
 SUMMARY, EVENT = "roombox/room-1/summary", "roombox/room-1/event"
 
@@ -28,7 +28,7 @@ def state(library, meeting_id):
 
 
 def test_the_published_schema_is_the_code_s():
-    assert json_schema() == SCHEMA, "python -m appliance.integrations.messages > docs/mqtt.schema.json"
+    assert json_schema() == SCHEMA, "python -m tools.mqtt_schema > docs/mqtt.schema.json"
 
 
 def test_the_summary_has_the_hot_spots_and_the_interest(box, broker):

@@ -11,6 +11,7 @@ import pytest
 from appliance.config import Config
 from appliance.doctor import checks
 from appliance.errors import InputError, RoomboxError
+from appliance.integrations.checks import check_broker, check_calendar
 from appliance.store import (
     access,
     backup,
@@ -218,10 +219,15 @@ def test_one_damaged_folder_keeps_no_other_meeting_from_expiring(tmp_path, caplo
 
 
 def test_doctor_finds_a_damaged_database_and_goes_on_after_a_check_that_breaks(library, monkeypatch):
-    def verdicts():
-        return {each.subject: each.verdict for each in checks.examine(Library(library.root, Config()), 0)}
+    parts = checks.Parts(
+        imu_subscriber=None, prepare_models=str, check_broker=check_broker, check_calendar=check_calendar
+    )
 
-    monkeypatch.setattr(checks, "_models", lambda _: 1 / 0)
+    def verdicts():
+        found = checks.examine(Library(library.root, Config()), parts, 0)
+        return {each.subject: each.verdict for each in found}
+
+    monkeypatch.setattr(checks, "_models", lambda *_: 1 / 0)
     store_meeting(library)
     (page,) = library.db.execute("SELECT rootpage FROM sqlite_master WHERE name = 'utterances'").fetchone()
     library.db.close()

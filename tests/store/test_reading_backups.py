@@ -39,6 +39,7 @@ def reads(roombox, meeting_id):
     exported = roombox("export", meeting_id)
     assert (exported.returncode, exported.stderr) == (0, "")
     assert meeting_id in exported.stdout
+    assert roombox("bridge", "--status").stdout == "Everything is delivered.\n"
 
 
 @pytest.mark.parametrize("make", [todays_backup, older_backup])

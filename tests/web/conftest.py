@@ -6,6 +6,7 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from appliance.config import Config
+from appliance.jobs.importing import add_files
 from appliance.store.library import Library
 from appliance.web.server import WebServer
 
@@ -34,7 +35,7 @@ def serve():
     with ExitStack() as stack:
         yield (
             lambda library, room=None, calendar=None: (
-                stack.enter_context(WebServer(library, room, calendar)).url
+                stack.enter_context(WebServer(library, room, calendar, add_files)).url
             )
         )
 

@@ -12,6 +12,7 @@ from werkzeug.exceptions import TooManyRequests
 
 from appliance.config import Config
 from appliance.errors import RoomboxError
+from appliance.jobs.importing import add_files
 from appliance.meeting import Interest
 from appliance.store import access, access_log, interest
 from appliance.web import throttle
@@ -190,9 +191,10 @@ def test_guessing_is_stopped_even_for_the_right_password(url, library, http):
     assert http.post(f"{url}/login", data={"password": PASSWORD}).status_code == 429
 
 
-def test_guesses_from_many_addresses_are_stopped_for_a_while_but_not_at_the_box():
+def test_guesses_from_many_addresses_are_stopped_for_a_while_but_not_at_the_box(monkeypatch):
     now = [0.0]
-    guard = throttle.Throttle(lambda: now[0])
+    monkeypatch.setattr(throttle, "monotonic", lambda: now[0])
+    guard = throttle.Throttle()
     for number in range(throttle.FAILURES_IN_ALL):
         assert not guard.attempt(f"192.0.2.{number}", lambda: False)
     with pytest.raises(TooManyRequests):
@@ -247,7 +249,7 @@ def test_views_exports_and_deletions_are_logged_without_content(url, library, ht
 def test_beyond_loopback_it_is_https_and_will_not_start_without_a_password(open_library, listen):
     library = open_library({"listen": listen})
     assert library.config.web.base_url.startswith("https://")
-    with pytest.raises(RoomboxError, match="roombox password"), WebServer(library, None, None):
+    with pytest.raises(RoomboxError, match="roombox password"), WebServer(library, None, None, add_files):
         pass
 
 

@@ -8,6 +8,7 @@ from playwright.sync_api import expect
 
 from appliance.capture.recorder import Recorder
 from appliance.integrations.calendar.fetched import FetchedCalendar
+from appliance.jobs.importing import add_files
 from appliance.store import access, meetings
 from appliance.web.server import WebServer
 from tests.samples import store_meeting
@@ -88,7 +89,7 @@ def test_a_display_starts_pauses_and_stops_a_recording_and_picks_its_booking(
 
 def test_a_page_that_loses_the_box_stops_claiming_a_state(page, library):
     room = BusyRoom(library)
-    with WebServer(library, room, room) as server:
+    with WebServer(library, room, room, add_files) as server:
         page.goto(server.url)
         expect(page.locator(".sensors .broken")).to_contain_text("Sends nothing")
     expect(page.get_by_text("No connection to the box")).to_be_visible()

@@ -18,9 +18,9 @@ def held(
     as_json: JsonFlag = False,
 ) -> None:
     """List the meetings whose minutes are held, or decide about one."""
-    from appliance.cli.held import print_held, waiting
+    from appliance.cli.held import print_held
     from appliance.cli.report import deliver
-    from appliance.integrations.calendar.fetched import check_held_recordings
+    from appliance.service import check_calendar
     from appliance.store import holds, revisions
 
     if publish and keep_private:
@@ -28,12 +28,12 @@ def held(
     library = context.obj.library
     if meeting_id := publish or keep_private:
         with revisions.revising(library, meeting_id):
-            holds.answer(library.db, meeting_id, publish=bool(publish))
-        library.log_access("publish held minutes" if publish else "keep private", meeting_id)
+            action = holds.answer(library.db, meeting_id, publish=bool(publish))
+        library.log_access(action, meeting_id)
     else:
-        check_held_recordings(library)
+        check_calendar(library)
     deliver(library)
     if as_json:
-        print_json([vars(meeting) for meeting in waiting(library)])
+        print_json([vars(meeting) for meeting in holds.awaiting_answer(library.db)])
     elif not print_held(library):
         print("No minutes are held.")

@@ -16,7 +16,6 @@ from appliance.errors import RoomboxError
 app = typer.Typer()
 
 MAX_SPAN_YEARS = 50
-YEARS = range(1900, 3000)
 STATUS_LINE = "{room_id}  {meeting_id}  {destination:<8} {state:<9} {error}"
 
 
@@ -73,11 +72,11 @@ def bridge(
     as_json: JsonFlag = False,
 ) -> None:
     """Deliver rooms' minutes from the broker to calendars, a folder, a webhook and e-mail."""
-    library = context.obj.library
     if status or as_json:
         from appliance.store.inbox import undelivered
 
-        rows = undelivered(library.db)
+        with context.obj.reading() as library:
+            rows = undelivered(library.db)
         if as_json:
             print_json(rows)
             return
@@ -89,6 +88,7 @@ def bridge(
 
     from appliance.integrations.bridge.service import Bridge
 
+    library = context.obj.library
     os.umask(0o027)  # The folder's group may read the minutes. The data folder stays the user's alone.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     with suppress(KeyboardInterrupt), Bridge(library) as running:
@@ -96,14 +96,9 @@ def bridge(
 
 
 def _time(option: str, text: str, zone: tzinfo | None) -> datetime:
-    from dateutil.parser import isoparse
+    from appliance.system.times import parse_time
 
     try:
-        moment = isoparse(text.strip())
-    except (ValueError, OverflowError):
-        raise RoomboxError(
-            f"{option}: {text!r} is not a time like 2026-03-02 or 2026-03-02T09:00+01:00"
-        ) from None
-    if moment.year not in YEARS:
-        raise RoomboxError(f"{option}: the year must be from {YEARS[0]} to {YEARS[-1]}")
-    return moment.replace(tzinfo=zone) if zone and not moment.tzinfo else moment.astimezone(zone)
+        return parse_time(text, zone).astimezone(zone)
+    except RoomboxError as error:
+        raise RoomboxError(f"{option}: {error}") from None

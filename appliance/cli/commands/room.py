@@ -2,7 +2,7 @@
 
 import sys
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -10,6 +10,9 @@ from appliance.capture.control import send
 from appliance.cli.context import JsonFlag, print_json, printable, progress_bar
 from appliance.errors import RoomboxError
 from appliance.meeting import clock
+
+if TYPE_CHECKING:
+    from appliance.config import Config
 
 app = typer.Typer()
 
@@ -131,10 +134,18 @@ def doctor(
         print(f"Wrote {starter}. Check which device is whose with `roombox --config {starter} doctor`.")
         return
 
-    from appliance.doctor.checks import examine
+    from appliance.doctor.checks import Parts, examine
+    from appliance.integrations.checks import check_broker, check_calendar
+    from appliance.integrations.imu import imu_subscriber
 
+    parts = Parts(
+        imu_subscriber=imu_subscriber(context.obj.config),
+        prepare_models=_prepare_models,
+        check_broker=check_broker,
+        check_calendar=check_calendar,
+    )
     failures = 0
-    for finding in examine(context.obj.library, seconds):
+    for finding in examine(context.obj.library, parts, seconds):
         failures += finding.verdict == "FAIL"
         print(printable(f"{finding.verdict:<4}  {finding.subject}: {finding.result}"), flush=True)
         if finding.remedy:
@@ -146,9 +157,14 @@ def doctor(
 @app.command()
 def prepare(context: typer.Context) -> None:
     """Fetch the models and build the engines now, so that the first meeting needn't."""
+    print(f"The models are ready, on {_prepare_models(context.obj.config)}.")
+
+
+def _prepare_models(config: "Config") -> str:
+    """The import is in here, so that the doctor reports a library that fails to load as one failed check."""
     from appliance.jobs import stages
 
-    print(f"The models are ready, on {stages.prepare(context.obj.config)}.")
+    return stages.prepare(config)
 
 
 @app.command()

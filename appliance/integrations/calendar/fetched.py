@@ -76,7 +76,7 @@ class FetchedCalendar(Background):
         """Also how many minutes are held. Anyone can read the display, so it says neither which nor why."""
         found = [self._failure] if self._failure else []
         found += self._fetched.problems + (self._schedule.problems() if self._schedule else [])
-        waiting = filter(holds.awaits_answer, holds.held(self._library.db))
+        waiting = holds.awaiting_answer(self._library.db)
         # A working calendar is checked within moments of Stop, which is not worth a warning.
         if count := sum(bool(self._failure) or each.hold != holds.UNCHECKED for each in waiting):
             which = "one meeting" if count == 1 else f"{count} meetings"

@@ -22,8 +22,8 @@ class Answer(Body):
 def answer(meeting_id: str) -> ResponseReturnValue:
     db, asked = site.library.db, body(Answer)
     with revisions.revising(site.library, meeting_id):
-        holds.answer(db, meeting_id, publish=asked.publish, shown=asked.hold)
-    audit("publish held minutes" if asked.publish else "keep private", meeting_id)
+        action = holds.answer(db, meeting_id, publish=asked.publish, shown=asked.hold)
+    audit(action, meeting_id)
     return vars(meetings.info(db, meeting_id))
 
 

@@ -54,7 +54,7 @@ class UploadRequest(Request):
         return g.open_files.enter_context(path.open("w+b"))
 
 
-def sweep(folder: Path) -> None:
+def remove_leftovers(folder: Path) -> None:
     """Remove what an upload left when the box lost power."""
     remove_own(folder, UPLOADS)
 
