@@ -52,7 +52,7 @@ def test_a_released_data_folder_opens_whole(release, roombox, library):
     recording = Recording.load(folder)
     sound = np.concatenate(list(read_audio([*recording.audio_files(folder), folder / MIX], 1)), axis=1)
     assert sound.shape == (3, round(recording.duration_s * SAMPLE_RATE)) and sound.any(axis=1).all()
-    assert np.concatenate(list(table_blocks(folder / recording.seats[0].imu))).shape[1:] == (7,)
+    assert np.concatenate(list(table_blocks(folder / recording.people[0].imu))).shape[1:] == (7,)
     cues = load_transcript(library.folder(written["id"]) / TRANSCRIPT).utterances
     assert [cue.start_s for cue in cues] == [each["start_s"] for each in written["utterances"]]
     page = create_app(Site(library, None, None, importing.add_files)).test_client()

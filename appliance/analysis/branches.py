@@ -6,7 +6,7 @@ strip, so a convolution runs once over the meeting's speech and is then pooled f
 
 import unicodedata
 import zlib
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -15,15 +15,18 @@ import numpy as np
 from appliance.analysis.words import words
 from appliance.inference.engine import ShapeRange, Shapes
 from appliance.meeting import MAX_UTTERANCE_S, Utterance
-from appliance.signals.streams import RATES, Rows, Sensed, Signal
+from appliance.signals.meeting import MeetingSignals
+from appliance.signals.streams import OF_SOUND, RATES, Rows, Signal, seats_after
 
 PLACES = 4
 """The speaker, the next seat, those opposite, and the seat before."""
 WORD_BUCKETS = 8192
 MAX_TOKENS = 128
 STRIP_CLIPS = 64
-# With less of the speaker's own signal than this, a branch has no opinion on the utterance.
+# With less of the speaker's own signal than this, a branch skips the utterance.
 _MIN_COVERAGE = 0.25
+# The key under which the mix takes the place of a seat.
+_MIX = -1
 
 
 @dataclass(frozen=True)
@@ -32,7 +35,8 @@ class Branch:
     reads: str
     """Its input, as users are told."""
     signal: Signal | None
-    channels: int
+    components: int
+    """How many groups of `bands` values a row has. Head pose has two: position and rotation."""
     bands: int
     kernel: tuple[int, int]
     """Frames by bands, like `pool`."""
@@ -50,7 +54,7 @@ class Branch:
 
     @property
     def planes(self) -> int:
-        return self.channels * PLACES if self.signal else self.channels
+        return self.components * PLACES if self.signal else self.components
 
     @property
     def strip_frames(self) -> int:
@@ -84,25 +88,30 @@ FUSIONS = {"NV": ("HS", "SS", "SI", "HP"), "V-NV": ("HS", "SS", "SI", "HP", "V")
 
 
 def clips(
-    branch: Branch, utterances: Sequence[Utterance], seats: Sequence[Sensed]
+    branch: Branch, utterances: Sequence[Utterance], signals: MeetingSignals
 ) -> Iterator[tuple[int, np.ndarray]]:
     """The index and the clip, (planes, frames, bands), of each utterance that the branch can read."""
     if branch.signal is None:
         yield from ((n, ids) for n, each in enumerate(utterances) if (ids := _hashed(each.text)).any())
         return
-    streams = [seat.get(branch.signal) for seat in seats]
-    if _one_track(streams):
-        streams = streams[:1]
-    references = _references(branch, streams)
+    speakers = {seat: signals.sensor_seat(seat, branch.signal) for seat in {each.seat for each in utterances}}
+    own = {seat: source.get(branch.signal) for seat, source in signals.seats.items()}
+    # The mix holds everyone's voice, so it is read as a table with the speaker alone at it.
+    mix = {_MIX: signals.mix.get(branch.signal) if None in speakers.values() else None}
+    if branch.signal in OF_SOUND and _are_identical(list(own.values())):
+        own, mix, speakers = {}, {_MIX: next(iter(own.values()))}, dict.fromkeys(speakers)
+    references = _references(branch, own) | _references(branch, mix)
     for index, utterance in enumerate(utterances):
-        clip = _clip(branch, utterance, streams, references)
+        seat = speakers[utterance.seat]
+        speaker, streams = (_MIX, mix) if seat is None else (seat, own)
+        clip = _clip(branch, utterance, speaker, streams, references)
         if clip is not None:
             yield index, clip
 
 
-def round_the_table(speaker: int, seats: int) -> list[list[int]]:
-    """The seats at each of the PLACES. Four seats sit as the paper's did; more share the opposite side."""
-    others = [(speaker + step) % seats for step in range(1, seats)]
+def round_the_table(speaker: int, seats: Sequence[int]) -> list[list[int]]:
+    """The seats at each of the PLACES. Four people sit as the paper's did; more share the opposite side."""
+    others = seats_after(speaker, seats)
     if len(others) < 2:
         return [[speaker], [], others, []]
     return [[speaker], others[:1], others[1:-1], others[-1:]]
@@ -137,7 +146,7 @@ def strips(
 
 
 def _hashed(text: str) -> np.ndarray:
-    """Each token and each pair of neighbours as a number that many share, so no vocabulary is ever stored.
+    """Each token and each pair of neighbours as a hash that many share, so no vocabulary is ever stored.
 
     Scripts without spaces are read character by character, which needs no dictionary.
     """
@@ -152,10 +161,10 @@ def _hashed(text: str) -> np.ndarray:
     return np.pad(np.array(numbers, np.int32), ((0, 0), (edge, edge)))[..., None]
 
 
-def _one_track(streams: Sequence[Rows | None]) -> bool:
-    """Whether all the seats have the same signal, as the speakers of one mixed recording do."""
+def _are_identical(streams: Sequence[Rows | None]) -> bool:
+    """Whether there are streams and all hold the same signal, as when one microphone feeds every channel."""
     known = [stream for stream in streams if stream is not None]
-    return len(known) == len(streams) and all(
+    return 0 < len(known) == len(streams) and all(
         np.array_equal(one[first : first + 500], other[first : first + 500], equal_nan=True)
         for one, other in pairwise(known)
         if one is not other
@@ -163,56 +172,56 @@ def _one_track(streams: Sequence[Rows | None]) -> bool:
     )
 
 
-def _references(branch: Branch, streams: Sequence[Rows | None]) -> list[np.ndarray | float]:
-    """What each seat's signal is measured from: the seat's usual pose, or the meeting's loud speech."""
+def _references(branch: Branch, streams: Mapping[int, Rows | None]) -> dict[int, np.ndarray | float]:
+    """By seat, the value that counts as zero: the person's usual pose, or the meeting's loud speech."""
     if branch.name not in ("HP", "SI"):
-        return [0.0] * len(streams)
-    sampled = (np.empty(0) if stream is None else np.asarray(stream[::5], np.float32) for stream in streams)
+        return dict.fromkeys(streams, 0.0)
+    sampled = (
+        np.empty(0) if each is None else np.asarray(each[::5], np.float32) for each in streams.values()
+    )
     samples = (each[np.isfinite(each).all(axis=tuple(range(1, each.ndim)))] for each in sampled)
     if branch.name == "HP":
-        return [np.median(each, axis=0) if len(each) else 0.0 for each in samples]
+        usual = (np.median(each, axis=0) if len(each) else 0.0 for each in samples)
+        return dict(zip(streams, usual, strict=True))
     loud = max((float(np.percentile(each, 98)) for each in samples if len(each)), default=0.0)
-    return [loud] * len(streams)
+    return dict.fromkeys(streams, loud)
 
 
 def _clip(
     branch: Branch,
     utterance: Utterance,
-    streams: Sequence[Rows | None],
-    references: Sequence[np.ndarray | float],
+    speaker: int,
+    streams: Mapping[int, Rows | None],
+    references: Mapping[int, np.ndarray | float],
 ) -> np.ndarray | None:
-    speaker = 0 if len(streams) == 1 else utterance.seat  # One mixed track belongs to whoever speaks.
-    if speaker >= len(streams):
-        return None
+    """`streams` are by seat, in order round the table, and `speaker` is one of their seats."""
+    row_of = {seat: row for row, seat in enumerate(streams)}
     rate = branch.window / MAX_UTTERANCE_S
     length = min(max(round((utterance.end_s - utterance.start_s) * rate), branch.pool[0]), branch.window)
     frames = length - length % branch.pool[0] + branch.margin
     first = round(utterance.start_s * rate) - branch.margin // 2
-    table = np.full((len(streams), frames, branch.channels * branch.bands), np.nan, np.float32)
-    for rows, stream, reference in zip(table, streams, references, strict=True):
+    table = np.full((len(streams), frames, branch.components * branch.bands), np.nan, np.float32)
+    for rows, (seat, stream) in zip(table, streams.items(), strict=True):
         if stream is not None:
-            part = stream[max(first, 0) : first + frames] - reference
+            part = stream[max(first, 0) : first + frames] - references[seat]
             rows[max(-first, 0) :][: len(part)] = part.reshape(-1, rows.shape[1])
-    if np.isfinite(table[speaker]).mean() < _MIN_COVERAGE:
+    if np.isfinite(table[row_of[speaker]]).mean() < _MIN_COVERAGE:
         return None
-    table = _scaled(branch, table, speaker)
+    table = _scaled(branch, table, row_of[speaker])
     known = np.isfinite(table)
     table[~known] = 0
+    groups = [[row_of[seat] for seat in seats] for seats in round_the_table(speaker, list(streams))]
     places = np.array(
-        [
-            table[seats].sum(axis=0) / np.maximum(known[seats].sum(axis=0), 1)
-            for seats in round_the_table(speaker, len(streams))
-        ],
-        np.float32,
+        [table[group].sum(axis=0) / np.maximum(known[group].sum(axis=0), 1) for group in groups], np.float32
     )
-    by_channel = places.reshape(PLACES, frames, branch.channels, branch.bands).transpose(2, 0, 1, 3)
-    return by_channel.reshape(branch.planes, frames, branch.bands)
+    by_component = places.reshape(PLACES, frames, branch.components, branch.bands).transpose(2, 0, 1, 3)
+    return by_component.reshape(branch.planes, frames, branch.bands)
 
 
-def _scaled(branch: Branch, table: np.ndarray, speaker: int) -> np.ndarray:
-    """Within 4 of 0, which is silence, stillness or the usual pose. The paper's min-max hangs on outliers."""
-    if branch.name == "SS":  # The shape of the spectrum; how loud the utterance is is SI's to judge.
-        table = np.maximum(table - np.nanmean(np.fmax.reduce(table[speaker], axis=1)) + 60, 0) / 20
+def _scaled(branch: Branch, table: np.ndarray, speaker_row: int) -> np.ndarray:
+    """From -4 to 4, with 0 for silence, stillness or the usual pose. Outliers would skew the paper's min-max."""
+    if branch.name == "SS":  # Only the spectrum's shape is kept, since the SI branch reads the loudness.
+        table = np.maximum(table - np.nanmean(np.fmax.reduce(table[speaker_row], axis=1)) + 60, 0) / 20
     elif branch.name == "SI":
         table = np.maximum(table + 60, 0) / 20
     elif branch.name == "HS":

@@ -1,5 +1,6 @@
 """How much each person faced whoever was speaking. It rates them, so it is only given on request."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 
 import numpy as np
@@ -14,17 +15,18 @@ def facing_shares(utterances: Sequence[Utterance], heads: Sequence[HeadEvents]) 
     """By seat: of the time in which its face was seen and only others spoke, the share spent facing one."""
     if not utterances or not any(each.attention for each in heads):
         return {}
-    seats = max(len(heads), 1 + max(each.seat for each in utterances))
-    speaking = np.zeros((seats, round(max(each.end_s for each in utterances) * _TICKS_PER_S)), bool)
+    ticks = round(max(each.end_s for each in utterances) * _TICKS_PER_S)
+    speaking: dict[int, np.ndarray] = defaultdict(lambda: np.zeros(ticks, bool))
     for each in utterances:
-        speaking[each.seat, _ticks(each.start_s, each.end_s)] = True
+        speaking[each.seat][_ticks(each.start_s, each.end_s)] = True
+    anyone = np.any(list(speaking.values()), axis=0)
     shares = {}
     for head in heads:
-        listening, seen, facing = speaking.any(axis=0) & ~speaking[head.seat], 0, 0
+        listening, seen, facing = anyone & ~speaking[head.seat], 0, 0
         for start_s, end_s, target in head.attention:
             span = _ticks(start_s, end_s)
             seen += int(listening[span].sum())
-            facing += int((listening[span] & speaking[target, span]).sum()) if target >= 0 else 0
+            facing += int((listening[span] & speaking[target][span]).sum())
         if seen:
             shares[head.seat] = facing / seen
     return shares

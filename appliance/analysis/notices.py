@@ -1,8 +1,8 @@
 """What a reader must know about a recording before trusting its transcript and minutes."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
-from appliance.meeting import Participant, clock
+from appliance.meeting import Participant, Span, clock
 from appliance.recording.folder import ONLY_ZEROS, EarlyEnd, Gap, Kind, Recording
 
 # A shorter dropout loses no word. Such dropouts count only where together they take this share of the meeting.
@@ -16,7 +16,7 @@ TOUCHING_S = 0.5
 MAX_GAPS_LISTED = 2
 
 _EARLY_ENDS: dict[EarlyEnd, str] = {
-    # A disk that has failed can't store why the recording ended either.
+    # A failed disk can look like a crash, since it can't store why the recording ended.
     "crash": "by a crash, a power cut or a disk failure",
     "write error": "because the disk failed",
     "disk full": "because the disk was full",
@@ -24,17 +24,16 @@ _EARLY_ENDS: dict[EarlyEnd, str] = {
 }
 _NOUNS: dict[Kind, str] = {"microphone": "microphone", "camera": "camera", "imu": "head-motion sensor"}
 
-Span = tuple[float, float]
 
+def recording_notices(
+    recording: Recording, people: Sequence[Participant] = (), merged: Mapping[int, int] | None = None
+) -> list[str]:
+    """The gravest first. Pauses and erased spans are deliberate, and get none.
 
-def recording_notices(recording: Recording, people: Sequence[Participant] = ()) -> list[str]:
-    """The gravest first. Pauses and erased stretches are deliberate, and get none.
-
-    `people` have their current names, which replace those that the seats were recorded under.
+    `people` have their current names, and `merged` leads from a seat that is gone to the one that remains.
     """
-    names = {seat: each.name for seat, each in enumerate(recording.seats)} | {
-        each.seat: each.name for each in people
-    }
+    names = {each.seat: each.name for each in recording.people} | {each.seat: each.name for each in people}
+    names |= {gone: names[kept] for gone, kept in (merged or {}).items() if kept in names}
     notices = []
     if recording.early_end:
         notices.append(
@@ -57,7 +56,7 @@ def _sensor_notices(recording: Recording, kind: Kind, seat_names: dict[int, str]
             owner = sensor.rpartition(" ")[0] if seat is None else seat_names[seat]
             owners.setdefault((_when(lost, recording), zeros), []).append(owner)
     for (when, zeros), names in owners.items():
-        if kind == "microphone" and len(names) == len(recording.seats):
+        if kind == "microphone" and len(names) == len(recording.channels):
             fault = f"The sound is all zeros (silent) {when}" if zeros else f"No sound was recorded {when}"
             effect = ", so anything said then is missing."
         else:
@@ -97,16 +96,16 @@ def _when(gaps: list[Gap], recording: Recording) -> str:
 
     spans: list[Span] = []
     for gap in gaps:
-        joins = spans and _total_s([gap]) >= WORD_S and touch(spans[-1][1], gap.start_s)
-        spans.append((spans.pop()[0] if joins else gap.start_s, gap.end_s))
+        joins = spans and _total_s([gap]) >= WORD_S and touch(spans[-1].end_s, gap.start_s)
+        spans.append(Span(spans.pop().start_s if joins else gap.start_s, gap.end_s))
     if len(spans) <= MAX_GAPS_LISTED:
-        return " and ".join(told(*span) for span in spans)
-    between = f"between {clock(spans[0][0])} and {clock(spans[-1][1])}"
+        return " and ".join(told(span.start_s, span.end_s) for span in spans)
+    between = f"between {clock(spans[0].start_s)} and {clock(spans[-1].end_s)}"
     return f"on {len(spans)} occasions {between} ({_length(_total_s(gaps))} in all)"
 
 
 def _sensors(names: list[str], kind: Kind) -> str:
-    *others, last = names
+    *others, last = dict.fromkeys(names)
     return f"The {_NOUNS[kind]}s of {', '.join(others)} and {last}" if others else f"{last}’s {_NOUNS[kind]}"
 
 

@@ -22,7 +22,7 @@ from appliance.system.locks import locked
 
 MODELS = "models"
 """In the data folder."""
-_SHELF, _DRAFT, _CARD = "importance", "draft", "card.json"
+_VERSIONS, _DRAFT, _CARD = "importance", "draft", "card.json"
 
 
 class Card(BaseModel):
@@ -46,7 +46,7 @@ class Card(BaseModel):
 
 
 def current(model_folder: Path) -> Path | None:
-    versions = [path for path in (model_folder / _SHELF).glob("*") if path.name.isdecimal()]
+    versions = [path for path in (model_folder / _VERSIONS).glob("*") if path.name.isdecimal()]
     return max(versions, key=lambda path: int(path.name), default=None)
 
 
@@ -56,8 +56,8 @@ def title(version: Path | None) -> str:
 
 @contextmanager
 def drafting(model_folder: Path) -> Iterator[Path]:
-    """The sole right to change the room's models, and an empty folder that goes unless it is `adopt`ed."""
-    draft = model_folder / _SHELF / _DRAFT
+    """Lock the room's models, and give an empty folder that is deleted afterwards unless it is `adopt`ed."""
+    draft = model_folder / _VERSIONS / _DRAFT
     draft.parent.mkdir(parents=True, exist_ok=True)
     with locked(draft.parent, RoomboxError("another `roombox train` is running; try again when it ends")):
         shutil.rmtree(draft, ignore_errors=True)

@@ -1,7 +1,7 @@
-"""Where a meeting changes subject, and which words name each stretch.
+"""Where a meeting changes subject, and which words name each topic.
 
-A topic is a stretch with a vocabulary of its own. The cuts maximise the likelihood of the words under one
-Dirichlet-multinomial model per stretch, as in Bayesian topic segmentation, with a fixed cost for each cut.
+A topic is a part of the meeting with a vocabulary of its own. The cuts maximise the likelihood of the words under one
+Dirichlet-multinomial model per topic, as in Bayesian topic segmentation, with a fixed cost for each cut.
 """
 
 import math
@@ -13,12 +13,13 @@ import numpy as np
 import regex
 
 from appliance.analysis.stopwords import STOPWORDS
-from appliance.analysis.words import MARK, spaced
+from appliance.analysis.words import spaced
+from appliance.transcript.scripts import COMBINING
 
 # Japanese content words are runs of kanji or of katakana; hiragana carries the grammar.
 _LETTER = r"[\p{L}--[\u3040-\u9fff]]"
 _TERM = regex.compile(
-    rf"[\u3400-\u9fff]{{2,}}|[\u30a1-\u30fa\u30fc]{{3,}}|{_LETTER}[{_LETTER}{MARK}]{{2,}}(?:['’]\w+)?",
+    rf"[\u3400-\u9fff]{{2,}}|[\u30a1-\u30fa\u30fc]{{3,}}|{_LETTER}[{_LETTER}{COMBINING}]{{2,}}(?:['’]\w+)?",
     regex.VERSION1,
 )
 BLOCK_TERMS = 10
@@ -59,9 +60,9 @@ def topic_starts(texts: Sequence[str]) -> list[int]:
     return [firsts[block] for block in _best_cuts(counts.cumsum(axis=0, dtype=np.int32))]
 
 
-def keywords(stretches: Sequence[Iterable[str]], quoted: Sequence[Iterable[str]]) -> list[list[str]]:
-    """For each stretch of texts, the words of its quoted lines that set it apart from the others."""
-    counts = [Counter(_stem(term) for text in texts for term in terms(text)) for texts in stretches]
+def keywords(topics: Sequence[Iterable[str]], quoted: Sequence[Iterable[str]]) -> list[list[str]]:
+    """For the texts of each topic, the words of its quoted lines that set it apart from the others."""
+    counts = [Counter(_stem(term) for text in texts for term in terms(text)) for texts in topics]
     totals = sum(counts, Counter())
     named = []
     for count, texts in zip(counts, quoted, strict=True):

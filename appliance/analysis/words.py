@@ -3,22 +3,17 @@
 import unicodedata
 
 import regex
-from icu4py.breakers import WordBreaker
 
-# Japanese and Chinese are written without spaces; two characters stand in for a word.
-_UNSPACED = "\u3040-\u30ff\u3400-\u9fff"
-# Vowel signs, accents and joiners belong to the letter before them.
-MARK = r"[\p{M}\u200c\u200d]"
-_LETTERS = rf"(?:[[\p{{L}}\p{{N}}]--[{_UNSPACED}]]+{MARK}*)+"
-_WORD = regex.compile(rf"[{_UNSPACED}]{{1,2}}|{_LETTERS}(?:'{_LETTERS})*", regex.VERSION1)
-# Thai, Lao, Khmer and Burmese, whose words only a dictionary can find.
-_BY_DICTIONARY = regex.compile(r"\p{Line_Break=Complex_Context}+")
+from appliance.transcript.scripts import COMBINING, UNSPACED, cut_by_dictionary
+
+_LETTERS = rf"(?:[[\p{{L}}\p{{N}}]--[{UNSPACED}]]+{COMBINING}*)+"
+# In Japanese and Chinese, two characters count as a word.
+_WORD = regex.compile(rf"[{UNSPACED}]{{1,2}}|{_LETTERS}(?:'{_LETTERS})*", regex.VERSION1)
 
 
 def spaced(text: str) -> str:
     """The text with composed accents, and with spaces around the words of Thai and scripts like it."""
-    text = unicodedata.normalize("NFC", text)
-    return _BY_DICTIONARY.sub(lambda run: f" {' '.join(WordBreaker(run[0], 'th'))} ", text)
+    return " ".join(cut_by_dictionary(unicodedata.normalize("NFC", text)))
 
 
 def words(text: str) -> list[str]:

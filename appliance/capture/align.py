@@ -12,16 +12,16 @@ from appliance.recording.audio import side_by_side
 from appliance.recording.journal import Journal, Track
 
 # A device that is further from the clock than this has dropped samples. Closer, it is drifting.
-STEP = round(0.015 * SAMPLE_RATE)
-# Drift is left alone up to this, so that the marks' own noise changes no sample.
-SLACK = round(0.002 * SAMPLE_RATE)
+MAX_DRIFT = round(0.015 * SAMPLE_RATE)
+# Drift up to this is not corrected, so that jitter in the packets' times changes no sample.
+IGNORED_DRIFT = round(0.002 * SAMPLE_RATE)
 MAX_SLIP = 4
 
 
 def aligned_audio(
     folder: Path, block_s: float = 10.0, read: Callable[[Track], Timed] | None = None
 ) -> Iterator[np.ndarray]:
-    """Float blocks of (seats, samples), silent where nothing was captured. `read` gives `timed_packets`."""
+    """Float blocks of (channels, samples), silent where nothing was captured. `read` gives `timed_packets`."""
     journal = Journal.load(folder)
     size = round(block_s * SAMPLE_RATE)
     tracks = journal.of_kind("microphone")
@@ -36,10 +36,10 @@ def aligned_audio(
         width = block.shape[1] if end is None else min(size, end - done)
         if width <= 0:
             return
-        seats = np.zeros((len(journal.seats), width), np.float32)
-        seats[rows, : block.shape[1]] = block[:, :width]
+        channels = np.zeros((len(journal.seats), width), np.float32)
+        channels[rows, : block.shape[1]] = block[:, :width]
         done += width
-        yield seats
+        yield channels
     end = _end(folder) or 0
     for start in range(done, end, size):
         yield np.zeros((len(journal.seats), min(size, end - start)), np.float32)
@@ -72,16 +72,16 @@ def _blocks(pieces: Iterator[tuple[int, np.ndarray]], channels: int, size: int) 
 
 
 def _continuous(pieces: Iterator[tuple[int, np.ndarray]]) -> Iterator[np.ndarray]:
-    """The pieces end to end, each kept at its place by silence, by a cut, or by slipping a few samples."""
+    """The pieces end to end. To keep each at its position, silence is added or samples are cut or repeated."""
     position = 0
     for start, samples in pieces:
         behind = start - position
-        if behind > STEP or (behind > 0 and not position):
+        if behind > MAX_DRIFT or (behind > 0 and not position):
             yield np.broadcast_to(np.int16(0), (behind, samples.shape[1]))
             position = start
-        elif behind < -STEP or not position:
+        elif behind < -MAX_DRIFT or not position:
             samples = samples[-behind:]
-        elif abs(behind) > SLACK and len(samples) > 2 * MAX_SLIP:
+        elif abs(behind) > IGNORED_DRIFT and len(samples) > 2 * MAX_SLIP:
             samples = _slip(samples, max(-MAX_SLIP, min(behind, MAX_SLIP)))
         position += len(samples)
         yield samples

@@ -10,7 +10,7 @@ import soundfile
 
 from appliance.capture import gaps
 from appliance.errors import RoomboxError
-from appliance.meeting import SAMPLE_RATE
+from appliance.meeting import SAMPLE_RATE, Span
 from appliance.recording.folder import MIX, Recording, Video
 from appliance.recording.footage import MILLISECOND, described, video_packets
 from appliance.recording.journal import RAW, Journal, Track, has_journal
@@ -75,7 +75,7 @@ def _add_videos(folder: Path, journal: Journal, track: Track) -> Iterator[str]:
 
 
 def _convert(take: Path, target: Path, duration_s: float) -> float | None:
-    """Make a take an MP4 file, and return where that starts. None if the take holds no video to speak of."""
+    """Make a take an MP4 file, and return where that starts. None if the take holds fewer than two frames."""
     retimed = take.with_suffix(".mkv")
     try:
         span = _retime(take, retimed, duration_s)
@@ -85,9 +85,9 @@ def _convert(take: Path, target: Path, duration_s: float) -> float | None:
         times = _frame_times(target)
         with av.open(str(target)) as container:
             decodes = next(container.decode(video=0), None) is not None
-        if not decodes or times[-1] - times[0] < span[1] - span[0] - TOLERANCE_S:
+        if not decodes or times[-1] - times[0] < span.end_s - span.start_s - TOLERANCE_S:
             raise RoomboxError("the result is incomplete")
-        return round(span[0] - times[0], 3)
+        return round(span.start_s - times[0], 3)
     except BaseException:
         target.unlink(missing_ok=True)
         raise
@@ -95,7 +95,7 @@ def _convert(take: Path, target: Path, duration_s: float) -> float | None:
         retimed.unlink(missing_ok=True)
 
 
-def _retime(take: Path, target: Path, duration_s: float) -> gaps.Span | None:
+def _retime(take: Path, target: Path, duration_s: float) -> Span | None:
     """Copy a take's frames into Matroska, timed by the meeting's clock from the first. Returns their span."""
     packets = read_take(take)
     header = next(packets, None)
@@ -111,7 +111,7 @@ def _retime(take: Path, target: Path, duration_s: float) -> gaps.Span | None:
             first, last = shown if first is None else first, max(last, shown)
             packet.stream, packet.dts, packet.pts = stream, decoded - first, shown - first
             container.mux(packet)
-    return None if first is None else (first / 1000, last / 1000)
+    return None if first is None else Span(first / 1000, last / 1000)
 
 
 def _frame_times(path: Path) -> list[float]:

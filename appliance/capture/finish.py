@@ -1,8 +1,9 @@
-"""From the takes of a recording, running, ended or interrupted, to a recording folder that can be scored."""
+"""Turning the takes of a running, ended or interrupted recording into a folder that can be scored."""
 
 import math
 from collections.abc import Callable, Generator, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
@@ -11,11 +12,11 @@ from appliance.capture import gaps, imu
 from appliance.capture.align import aligned_audio
 from appliance.capture.reading import Timed, timed_packets
 from appliance.capture.sensors import STALL_S, nonzero_channels
-from appliance.meeting import SAMPLE_RATE, Progress, no_progress
-from appliance.recording.audio import seat_file, writing_audio
-from appliance.recording.folder import MANIFEST, Gap, Recording, Seat
+from appliance.meeting import SAMPLE_RATE, Progress, Span, no_progress
+from appliance.recording.audio import channel_file, writing_audio
+from appliance.recording.folder import MANIFEST, Channel, Gap, Person, Recording
 from appliance.recording.journal import RAW, Journal, Track, has_journal
-from appliance.recording.takes import take_paths
+from appliance.recording.takes import take_paths, take_span
 from appliance.system.files import replacing
 
 
@@ -29,7 +30,7 @@ def captured_nothing(folder: Path) -> bool:
 
 
 def finish_recording(folder: Path, progress: Progress = no_progress) -> None:
-    """Write the audio, the IMU tables and the manifest, unless that is done. Video waits."""
+    """Write the audio, the IMU tables and the manifest, unless that is done. Videos are made later."""
     if (folder / MANIFEST).exists():
         return
     journal = Journal.load(folder)
@@ -43,24 +44,23 @@ def finish_recording(folder: Path, progress: Progress = no_progress) -> None:
 def finishing(
     folder: Path, block_s: float = 10.0, recording: Callable[[], bool] = lambda: False
 ) -> Generator[np.ndarray, None, None]:
-    """Finish the folder in one pass that keeps up with a `recording`, and give the audio as it is stored."""
+    """Finish the folder in one pass, and give the audio as it is stored. It follows along while `recording`."""
     journal = Journal.load(folder)
-    surveys = {track.key: _Survey(track) for track in journal.tracks}
-    worn, cameras = journal.of_kind("imu"), journal.of_kind("camera")
+    microphones, worn = journal.of_kind("microphone"), journal.of_kind("imu")
+    finders = {track.key: _GapFinder(track) for track in (*microphones, *worn)}
     length: Future[float] = Future()
 
     def going() -> bool:
         return not length.done() and recording()
 
     def read(track: Track) -> Timed:
-        return surveys[track.key].of(timed_packets(folder, track, going))
+        return finders[track.key].watch(timed_packets(folder, track, going))
 
     def until_s() -> float:
         return math.inf if going() else length.result()
 
-    with ThreadPoolExecutor(max(1, len(worn) + len(cameras))) as pool:
+    with ThreadPoolExecutor(max(1, len(worn))) as pool:
         tables = [pool.submit(_write_imu, folder, track, read(track), until_s) for track in worn]
-        filmed = [pool.submit(_read_through, read(track)) for track in cameras]
         try:
             samples = 0
             for block in writing_audio(folder, len(journal.seats), aligned_audio(folder, block_s, read)):
@@ -71,28 +71,36 @@ def finishing(
             length.cancel()
 
     journal, duration_s = Journal.load(folder), length.result()
-    seats = [Seat(name=name, audio=seat_file(number)) for number, name in enumerate(journal.seats)]
-    for track, table in zip(worn, tables, strict=True):
-        if (name := table.result()) and track.seats[0] is not None:
-            seats[track.seats[0]].imu = name
-    for camera in filmed:
-        camera.result()
+    imu_files = {track.seats[0]: table.result() for track, table in zip(worn, tables, strict=True)}
+    with_microphone = {seat for track in microphones for seat in track.seats}
     found = gaps.pauses(journal, duration_s)
-    found += [gap for survey in surveys.values() for gap in survey.gaps(journal, duration_s)]
-    found.sort(key=lambda gap: gap.start_s)
-    early_end = "crash" if journal.end_s is None else journal.early_end
-    Recording(duration_s=duration_s, seats=seats, gaps=found, early_end=early_end).save(folder)
+    found += [gap for finder in finders.values() for gap in finder.gaps(journal, duration_s)]
+    for camera in journal.of_kind("camera"):
+        found += gaps.missing(_filmed(folder, camera), journal, duration_s, camera)
+    people = [
+        Person(seat=seat, name=name, imu=imu_files.get(seat)) for seat, name in enumerate(journal.seats)
+    ]
+    Recording(
+        duration_s=duration_s,
+        channels=[
+            Channel(file=channel_file(each.seat), seat=each.seat if each.seat in with_microphone else None)
+            for each in people
+        ],
+        people=people,
+        gaps=sorted(found, key=lambda gap: gap.start_s),
+        early_end="crash" if journal.end_s is None else journal.early_end,
+    ).save(folder)
 
 
-class _Survey:
-    """When a device delivered, and for each of its channels when that was only zeros."""
+class _GapFinder:
+    """Notes when a device delivered packets, and when each of its channels held only zeros."""
 
     def __init__(self, track: Track) -> None:
         self._track = track
         self._covered = gaps.Coverage(gaps.MIN_GAP_S[track.kind])
         self._zeros = [gaps.Coverage(0.05 if track.kind == "microphone" else 0.2) for _ in track.names]
 
-    def of(self, packets: Timed) -> Timed:
+    def watch(self, packets: Timed) -> Timed:
         for end_s, packet in packets:
             if packet:
                 self._covered.add(end_s - packet.length_s, end_s)
@@ -107,10 +115,12 @@ class _Survey:
             yield from gaps.zeros(dead.spans, STALL_S, self._track, channel)
 
 
-def _read_through(packets: Timed) -> None:
-    """A camera is read only for its gaps, which the minutes need before its video is converted."""
-    for _ in packets:
-        pass
+def _filmed(folder: Path, camera: Track) -> Iterator[Span]:
+    """The span of each take, which shows when the camera was lost. Compacting finds shorter gaps later."""
+    for path in take_paths(folder / RAW, camera.key):
+        with suppress(OSError):  # A take that can't be read counts as a gap.
+            if span := take_span(path):
+                yield span
 
 
 def _stored_s(folder: Path, microphone: Track) -> float:

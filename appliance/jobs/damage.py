@@ -48,6 +48,8 @@ def _check(folder: Path, name: str, read: Callable[[Path], object]) -> None:
         raise InputError(path, f"is missing, as after an import that was interrupted; {anew}") from None
     try:
         read(path)
+    except InputError:
+        raise
     except (OSError, ValueError, RuntimeError) as error:
         state = "damaged" if path.exists() else "missing"
         raise InputError(path, f"is {state}; copy it back from a backup, or {anew}") from error

@@ -8,7 +8,7 @@ from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 
 from appliance.analysis.importance import ImportanceModel
-from appliance.analysis.interest.find import Found, find_interest
+from appliance.analysis.interest.find import GroupInterest, find_interest
 from appliance.analysis.room_model import MODELS
 from appliance.analysis.room_scoring import rescore
 from appliance.capture.finish import finish_recording
@@ -18,9 +18,10 @@ from appliance.inference.backends import open_backend
 from appliance.jobs.damage import named_damage
 from appliance.jobs.result import store_result
 from appliance.jobs.run import Run
-from appliance.jobs.transcription import microphone_seats, transcribe, transcribe_live
+from appliance.jobs.transcription import transcribe, transcribe_live
 from appliance.meeting import Progress, Transcript, Utterance, no_progress
 from appliance.recording.folder import CHECKPOINT, Recording
+from appliance.signals.meeting import MeetingSignals
 from appliance.store import claims, edits, found, interest, meetings, revisions, status
 from appliance.store.library import Library
 from appliance.system.child import explain
@@ -35,7 +36,7 @@ Live = AbstractContextManager[Callable[[], bool]]
 @dataclass(frozen=True)
 class Scores:
     utterances: list[Utterance]
-    interest: Found
+    interest: GroupInterest
     inputs: list[str]
     backend: str
 
@@ -56,7 +57,7 @@ def process(
     with _with_status(run, will_retry):
         recording = _finish_recording(run)
         transcript = transcribe(run, recording)
-        scores = _score(run, recording, edited(*_with_edits(run, recording, transcript)))
+        scores = _score(run, recording, *_with_edits(run, recording, transcript))
         _store(run, recording, transcript, scores)
     progress("Scoring", 1)
 
@@ -86,17 +87,26 @@ def _with_edits(run: Run, recording: Recording, transcript: Transcript) -> tuple
     if made == Edits():
         return transcript, made
     made = remember_voices(made, found.load(db, run.meeting_id))
-    return renumber(transcript, made, microphone_seats(run, recording)), made
+    return renumber(transcript, made, recording.own_microphones()), made
 
 
-def _score(run: Run, recording: Recording, transcript: Transcript) -> Scores:
+def _score(run: Run, recording: Recording, heard: Transcript, made: Edits) -> Scores:
     run.report("Scoring", 0)
+    transcript = edited(heard, made)
+
+    def signals() -> MeetingSignals:
+        from appliance.signals.extract import (
+            read_signals,  # It is slow to import, and most runs need no signal.
+        )
+
+        return read_signals(run.folder, run.config, made.merged)
+
     model, models = ImportanceModel(run.backend), run.library.root / MODELS
-    scored, signals = rescore(model.score(transcript.utterances), run.folder, models, run.backend, run.config)
+    scored, inputs = rescore(model.score(transcript.utterances), signals, models, run.backend)
     lively = find_interest(
-        transcript.utterances, transcript.wordless, recording, run.folder, models, run.config
+        transcript.utterances, transcript.wordless, recording.duration_s, signals, models, run.config
     )
-    return Scores(scored, lively, [*lively.inputs, *signals], model.backend)
+    return Scores(scored, lively, [*lively.inputs, *inputs], model.backend)
 
 
 def _store(run: Run, recording: Recording, transcript: Transcript, scores: Scores) -> None:

@@ -12,15 +12,14 @@ from appliance.store import found, meetings
 
 
 def transcribe(run: Run, recording: Recording) -> Transcript:
-    """It is saved as the checkpoint, from which a run that fails later resumes."""
+    """The result is saved as the checkpoint, so a run that fails at a later stage resumes from here."""
     with suppress(FileNotFoundError, ValueError):  # A damaged checkpoint is made again.
         return load_transcript(run.folder / CHECKPOINT)
     files, has_cues = recording.audio_files(run.folder), (run.folder / TRANSCRIPT).exists()
     if not files and (meetings.info(run.library.db, run.meeting_id).scored or not has_cues):
-        return found.load(
-            run.library.db, run.meeting_id
-        )  # Without sound, no run can find more than the last.
-    people = _at_microphones([seat.name for seat in recording.seats])
+        # Without sound, no run can find more than the last one did.
+        return found.load(run.library.db, run.meeting_id)
+    people = [Participant(person.seat, person.name) for person in recording.people]
     if has_cues:
         transcript = load_transcript(run.folder / TRANSCRIPT)
         if transcript.participants:
@@ -49,20 +48,10 @@ def transcribe_live(run: Run, is_recording: Callable[[], bool]) -> None:
             duration_s = meetings.info(run.library.db, run.meeting_id).duration_s
             run.report("Transcribing", done_s / max(duration_s, done_s, 1e-9))
 
-    people = _at_microphones(Journal.load(run.folder).seats)
+    people = [Participant(seat, name) for seat, name in enumerate(Journal.load(run.folder).seats)]
     with closing(finishing(run.folder, BLOCK_S, is_recording)) as blocks:
         utterances = transcribe_blocks(blocks, len(people), run.config.speech, run.backend, reached)
     _save(run, people, utterances)
-
-
-def microphone_seats(run: Run, recording: Recording) -> range:
-    """The seats of the people who have a microphone of their own, and so its number in every run."""
-    channels = len(recording.audio_files(run.folder))
-    return range(channels if channels > 1 else 0)
-
-
-def _at_microphones(names: Sequence[str]) -> list[Participant]:
-    return [Participant(seat, name) for seat, name in enumerate(names)]
 
 
 def _save(run: Run, people: list[Participant], utterances: Sequence[Utterance]) -> Transcript:

@@ -1,4 +1,4 @@
-"""The seats' audio in a recording folder, written and read a block at a time."""
+"""The channels' sound in a recording folder, written and read a block at a time."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -14,29 +14,29 @@ from appliance.recording.folder import MIX
 from appliance.system.files import replacing
 
 
-def seat_file(seat: int) -> str:
-    return f"seat-{seat}.flac"
+def channel_file(channel: int) -> str:
+    return f"seat-{channel}.flac"
 
 
-def write_audio(folder: Path, seats: int, blocks: Iterable[np.ndarray]) -> float:
-    """Write every seat's file and the mix from float blocks of (seats, samples); return the seconds."""
-    return sum(block.shape[1] for block in writing_audio(folder, seats, blocks)) / SAMPLE_RATE
+def write_audio(folder: Path, channels: int, blocks: Iterable[np.ndarray]) -> float:
+    """Write every channel's file and the mix from float blocks of (channels, samples); return the seconds."""
+    return sum(block.shape[1] for block in writing_audio(folder, channels, blocks)) / SAMPLE_RATE
 
 
-def writing_audio(folder: Path, seats: int, blocks: Iterable[np.ndarray]) -> Iterator[np.ndarray]:
+def writing_audio(folder: Path, channels: int, blocks: Iterable[np.ndarray]) -> Iterator[np.ndarray]:
     """Like `write_audio`, passing the blocks on. Each is encoded while the next is being made."""
     with ExitStack() as stack:
         files = []
-        for name in [*map(seat_file, range(seats)), MIX]:
+        for name in [*map(channel_file, range(channels)), MIX]:
             draft = stack.enter_context(replacing(folder / name))
             file = soundfile.SoundFile(draft, "w", SAMPLE_RATE, 1, "PCM_16", compression_level=0.25)
             files.append(stack.enter_context(file))
 
         def write(block: np.ndarray) -> None:
             # A soft limiter: overlapping voices don't clip, and quieter sound passes unchanged.
-            mix = np.tanh(block.sum(axis=0)) if seats > 1 else block[0]
-            for file, track in zip(files, [*block, mix], strict=True):
-                file.write(np.clip(np.rint(track * 32768), -32768, 32767).astype(np.int16))
+            mix = np.tanh(block.sum(axis=0)) if channels > 1 else block[0]
+            for file, samples in zip(files, [*block, mix], strict=True):
+                file.write(np.clip(np.rint(samples * 32768), -32768, 32767).astype(np.int16))
 
         encoder = stack.enter_context(ThreadPoolExecutor(1))
         written = encoder.submit(lambda: None)
@@ -48,13 +48,13 @@ def writing_audio(folder: Path, seats: int, blocks: Iterable[np.ndarray]) -> Ite
 
 
 def read_audio(files: Sequence[Path], block_s: float) -> Iterator[np.ndarray]:
-    """Float blocks of (seats, samples)."""
+    """Float blocks of (channels, samples)."""
     size = round(block_s * SAMPLE_RATE)
     return side_by_side([soundfile.blocks(file, size, dtype="float32") for file in files], [1] * len(files))
 
 
 def side_by_side(sources: Sequence[Iterable[np.ndarray]], rows: Sequence[int]) -> Iterator[np.ndarray]:
-    """Stack sources that give blocks of one length, `rows` tracks each. One that ends early goes silent."""
+    """Stack sources that give blocks of one length, with `rows` channels each. One that ends early goes silent."""
     for parts in zip_longest(*sources, fillvalue=np.zeros(0, np.float32)):
         block = np.zeros((sum(rows), max(part.shape[-1] for part in parts)), np.float32)
         for target, part in zip(np.split(block, np.cumsum(rows)[:-1]), parts, strict=True):

@@ -5,23 +5,23 @@ import numpy as np
 from appliance.meeting import SAMPLE_RATE
 
 # Two microphones never agree this well, and the two halves of a mono MP3 always do.
-SAME_TRACK_CORRELATION = 0.998
-# A track this far below the loudest has no microphone on it.
+SAME_CHANNEL_CORRELATION = 0.998
+# A channel this far below the loudest has no microphone on it.
 DEAD_DB = 40
 _STEP = SAMPLE_RATE // 4
 
 
-class Survey:
-    """Measures blocks of (tracks, samples) as they pass."""
+class ChannelLevels:
+    """Measures blocks of (channels, samples) as they pass."""
 
-    def __init__(self, tracks: int) -> None:
-        self._products = np.zeros((tracks, tracks))
-        self._highest = np.zeros(tracks)
+    def __init__(self, channels: int) -> None:
+        self._products = np.zeros((channels, channels))
+        self._highest = np.zeros(channels)
         self._powers: list[np.ndarray] = []
         self._peaks: list[np.ndarray] = []
 
     def add(self, block: np.ndarray) -> None:
-        block = block - block.mean(axis=1, keepdims=True)  # An offset is no sound that two tracks share.
+        block = block - block.mean(axis=1, keepdims=True)  # A constant offset would make channels look alike.
         self._products += block @ block.T
         self._highest = np.maximum(self._highest, block.max(axis=1))
         if rest := -block.shape[1] % _STEP:
@@ -34,19 +34,19 @@ class Survey:
         """How high the loudest speech goes. A slammed door or a stray sample doesn't count."""
         return float(np.quantile(np.hstack(self._peaks), 0.99, method="lower"))
 
-    def is_all_zeros(self, track: int) -> bool:
-        """Whether nothing of a track is left in 16 bits. A lossy codec's silence is not exactly zero."""
-        return bool(self._highest[track] < 0.5 / 32768)
+    def is_all_zeros(self, channel: int) -> bool:
+        """Whether nothing of a channel is left in 16 bits. A lossy codec's silence is not exactly zero."""
+        return bool(self._highest[channel] < 0.5 / 32768)
 
-    def distinct_tracks(self) -> list[int]:
-        """The tracks that copy no earlier one. A dead one copies nothing, so later seats stay in place."""
+    def distinct_channels(self) -> list[int]:
+        """The channels that copy no earlier one. A dead one is kept, so that later ones keep their numbers."""
         norms = np.sqrt(np.diag(self._products))
         live = norms > norms.max() * 10 ** (-DEAD_DB / 20)
-        same = live & (np.abs(self._products) > SAME_TRACK_CORRELATION * np.outer(norms, norms))
-        return [track for track in range(len(norms)) if not same[track, :track].any()]
+        same = live & (np.abs(self._products) > SAME_CHANNEL_CORRELATION * np.outer(norms, norms))
+        return [channel for channel in range(len(norms)) if not same[channel, :channel].any()]
 
     def is_one_microphone(self) -> bool:
-        """Whether a stereo pair rises and falls together, as a phone's does. Seats take turns to be louder."""
+        """Whether a stereo pair rises and falls together, as a phone's does. Two people's microphones don't."""
         left_db, right_db = 10 * np.log10(np.hstack(self._powers) + 1e-9)
         louder_db = np.maximum(left_db, right_db)
         quiet_db, loud_db = np.quantile(louder_db, [0.1, 0.95])

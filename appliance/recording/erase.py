@@ -1,4 +1,4 @@
-"""Erasing a stretch from a recording folder: sound, video, head signals and transcript."""
+"""Erasing a span from a recording folder: sound, video, head signals and transcript."""
 
 import secrets
 from collections.abc import Iterator
@@ -30,11 +30,11 @@ _BLOCK_SAMPLES = 1 << 20
 _FAR_S = 1e6
 
 
-def erase_stretch(folder: Path, start_s: float, end_s: float) -> None:
-    """The caller holds the meeting's claim. Later times stay. If interrupted, run it again."""
+def erase_span(folder: Path, start_s: float, end_s: float) -> None:
+    """Nothing after the span moves. The caller holds the meeting's claim, and may repeat an interrupted call."""
     if any(path.is_dir() for path in folder.iterdir()):
         raise RoomboxError(
-            "the recorder's original files are still here, and they hold the stretch too; "
+            "the recorder's original files are still here, and they hold the span too; "
             "try again when they have been compacted, or delete the meeting"
         )
     recording = Recording.load(folder)
@@ -45,7 +45,7 @@ def erase_stretch(folder: Path, start_s: float, end_s: float) -> None:
     ]
     for path in [*recording.audio_files(folder), *folder.glob(MIX)]:
         _silence(path, start_s, end_s)
-    for path in [folder / seat.imu for seat in recording.seats if seat.imu]:
+    for path in [folder / person.imu for person in recording.people if person.imu]:
         _drop_rows(path, start_s, end_s)
     blank_tracks(folder, start_s, until_s)
     for path in [*folder.glob(TRANSCRIPT), *folder.glob(CHECKPOINT)]:
@@ -55,7 +55,7 @@ def erase_stretch(folder: Path, start_s: float, end_s: float) -> None:
         [*(each for each in recording.gaps if each != gap), gap], key=lambda each: each.start_s
     )
     recording.save(folder)
-    # The videos that were cut, and the drafts of any run that was interrupted.
+    # Delete the originals of the videos that were cut, and the drafts of any run that was interrupted.
     for path in {*folder.glob("*.mp4"), *folder.glob(".*")} - {
         folder / each.file for each in recording.videos
     }:

@@ -1,8 +1,8 @@
 """The recording folder. Capture and import both write one, and every later stage reads it.
 
     recording.json     the manifest, written last: a folder without one is unfinished
-    seat-N.flac        a seat's microphone: 16 kHz, mono, on the meeting's clock
-    mix.flac           all seats together, for listening
+    seat-N.flac        channel N: 16 kHz, mono, on the meeting's clock
+    mix.flac           all channels together
     transcript.json    the cues of a transcript that came with the meeting
     recognised.json    recognition's result until it is scored, so that an interrupted run resumes there
 
@@ -10,11 +10,13 @@ Videos and IMU tables lie beside them, under the names that the manifest gives.
 """
 
 from pathlib import Path
-from typing import Literal, get_args
+from typing import Literal
 
 from pydantic import BaseModel, TypeAdapter, model_validator
 
 from appliance.meeting import Transcript
+from appliance.recording import format_1
+from appliance.recording.formats import format_of
 from appliance.system.files import replacing
 
 MANIFEST = "recording.json"
@@ -29,9 +31,20 @@ Kind = Literal["microphone", "camera", "imu"]
 EarlyEnd = Literal["crash", "write error", "disk full", "time limit"]
 
 
-class Seat(BaseModel):
+class Channel(BaseModel):
+    """What one microphone heard. Its number is its place in the manifest's list."""
+
+    file: str | None
+    """None once the media has expired."""
+    seat: int | None = None
+    """The person whose own microphone it is. None if it is shared, or if nobody could be matched to it."""
+
+
+class Person(BaseModel):
+    """Someone who was known when the recording was made or imported."""
+
+    seat: int
     name: str
-    audio: str | None = None
     imu: str | None = None
     """CSV with the header time_s,gx,gy,gz,ax,ay,az: the meeting's clock, degrees a second, and g."""
 
@@ -45,21 +58,25 @@ class Video(BaseModel):
 
 
 class Gap(BaseModel):
-    """A stretch that a sensor missed. Without a sensor, it is missing from all: paused or erased."""
+    """A span that one sensor missed or, if it names no sensor, that was paused or erased."""
 
     start_s: float
     end_s: float
     cause: str
     sensor: str | None = None
     kind: Kind | None = None
+    channel: int | None = None
+    """Set if the sensor is a microphone."""
     seat: int | None = None
-    """Whose sensor it is. None for an overview camera, or a channel that can't be matched to a person."""
+    """Whose sensor it is, if anyone's. For a microphone it is copied from the channel."""
 
 
 class Recording(BaseModel):
-    format: Literal[1] = 1
+    format: Literal[2] = 2
     duration_s: float
-    seats: list[Seat] = []
+    channels: list[Channel] = []
+    people: list[Person] = []
+    """In order of seat. If they have microphones of their own, that is their order round the table."""
     videos: list[Video] = []
     gaps: list[Gap] = []
     early_end: EarlyEnd | None = None
@@ -68,26 +85,38 @@ class Recording(BaseModel):
     """Whether the words came with the meeting, and so don't depend on its sound."""
 
     @model_validator(mode="after")
-    def _identify_sensors(self) -> "Recording":
-        """Up to release 0.2.0 a gap has only its sensor's name, such as "Seat 2 microphone"."""
-        seats = {seat.name: number for number, seat in enumerate(self.seats)}
-        kinds = {kind: kind for kind in get_args(Kind)}
+    def _copy_owners_to_gaps(self) -> "Recording":
+        owners = {number: channel.seat for number, channel in enumerate(self.channels)}
         for gap in self.gaps:
-            if gap.sensor and gap.kind is None:
-                owner, _, kind = gap.sensor.rpartition(" ")
-                gap.kind, gap.seat = kinds.get(kind.lower()), seats.get(owner)
+            if gap.channel is not None:
+                gap.seat = owners.get(gap.channel)
         return self
 
     @classmethod
     def load(cls, folder: Path) -> "Recording":
-        return cls.model_validate_json((folder / MANIFEST).read_bytes())
+        """An older format is converted in memory, so a read-only folder opens too."""
+        path = folder / MANIFEST
+        stored = path.read_bytes()
+        if format_of(path, stored, newest=2) == 1:
+            return cls.model_validate(format_1.converted(stored, folder / TRANSCRIPT))
+        return cls.model_validate_json(stored)
 
     def save(self, folder: Path) -> None:
         with replacing(folder / MANIFEST) as draft:
             draft.write_text(self.model_dump_json(indent=1), encoding="utf-8")
 
     def audio_files(self, folder: Path) -> list[Path]:
-        return [folder / seat.audio for seat in self.seats if seat.audio]
+        return [folder / channel.file for channel in self.channels if channel.file]
+
+    def own_microphones(self) -> dict[int, Channel]:
+        """By seat, for the people who have one."""
+        return {channel.seat: channel for channel in self.channels if channel.seat is not None}
+
+    def without_media(self) -> "Recording":
+        """The manifest as it is once the sound, the videos and the IMU tables have expired."""
+        channels = [Channel(file=None, seat=channel.seat) for channel in self.channels]
+        people = [Person(seat=person.seat, name=person.name) for person in self.people]
+        return self.model_copy(update={"channels": channels, "people": people, "videos": []})
 
 
 def load_transcript(path: Path) -> Transcript:

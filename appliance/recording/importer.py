@@ -3,25 +3,29 @@
 from collections.abc import Iterator, Sequence
 from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
 from appliance.errors import InputError
-from appliance.meeting import MAX_SEATS, SAMPLE_RATE, Progress, clock, no_progress
-from appliance.recording import imu, seating
-from appliance.recording.audio import seat_file, side_by_side, write_audio
-from appliance.recording.channels import Survey, as_mono
+from appliance.meeting import MAX_SEATS, SAMPLE_RATE, Participant, Progress, clock, no_progress
+from appliance.recording import imu
+from appliance.recording.audio import channel_file, side_by_side, write_audio
+from appliance.recording.channels import ChannelLevels, as_mono
 from appliance.recording.folder import (
     NO_DATA,
     ONLY_ZEROS,
     TRANSCRIPT,
+    Channel,
     Gap,
+    Person,
     Recording,
-    Seat,
     Video,
     save_transcript,
 )
 from appliance.recording.media import Media, check_whole, decode, probe
+from appliance.recording.microphones import numbered_by_microphone
+from appliance.recording.seating import FileOwners
 from appliance.recording.transcripts import READERS, read_transcript
 from appliance.recording.video import make_playable
 
@@ -34,6 +38,13 @@ _SAVE_AS = {
     **dict.fromkeys((".doc", ".docx", ".sbv"), "download the transcript as .vtt or .srt"),
     **dict.fromkeys((".xls", ".xlsx", ".ods"), "save an IMU table as CSV"),
 }
+
+
+class _Sound(NamedTuple):
+    duration_s: float
+    files: list[str]
+    """One for each channel."""
+    gaps: list[Gap]
 
 
 def import_files(paths: Sequence[Path], folder: Path, progress: Progress = no_progress) -> Recording:
@@ -54,42 +65,52 @@ def import_files(paths: Sequence[Path], folder: Path, progress: Progress = no_pr
     for file in media:
         _check_length(file.path, file.duration_s)
         check_whole(file.path)
-    # A camera's own microphone is no seat when there are sound files.
-    sound = [file for file in media if file.audio and not file.has_video] or [f for f in media if f.audio]
-    if not sound and not transcripts:
+    # A camera's own sound is used only when there are no sound files.
+    sources = [file for file in media if file.audio and not file.has_video] or [f for f in media if f.audio]
+    if not sources and not transcripts:
         raise InputError(paths[0], "has no sound; add the meeting's audio or a transcript")
 
-    recording = _import_sound(sound, folder, progress) if sound else Recording(duration_s=0)
-    plan = seating.Plan.of_sound(recording.seats, [file.path for file in sound], paths)
+    sound = _import_sound(sources, folder, progress) if sources else _Sound(0, [], [])
+    if transcripts and sources and (first_s := transcript.utterances[0].start_s) > sound.duration_s:
+        raise InputError(
+            transcripts[0],
+            f"starts at {clock(first_s)}, after the sound has ended at {clock(sound.duration_s)}",
+        )
+    owners = FileOwners.of_sound(len(sound.files), [file.path for file in sources], paths)
+    people, own_microphones = _one_for_each_channel(len(sound.files)), len(sound.files) > 1
+    if transcript.participants:
+        matched = numbered_by_microphone(transcript, [folder / name for name in sound.files])
+        transcript, own_microphones = matched or transcript, matched is not None
+        people = transcript.participants
+        owners = owners.with_speakers(people, on_microphones=own_microphones)
     if transcripts:
-        if sound and (first_s := transcript.utterances[0].start_s) > recording.duration_s:
-            raise InputError(
-                transcripts[0],
-                f"starts at {clock(first_s)}, after the sound has ended at {clock(recording.duration_s)}",
-            )
-        recording.duration_s = max(recording.duration_s, said_until_s)
-        recording.has_transcript = True
-        if transcript.participants:
-            matched = seating.on_microphones(transcript, recording.audio_files(folder))
-            transcript = matched or transcript
-            if not matched:
-                recording.gaps = [gap.model_copy(update={"seat": None}) for gap in recording.gaps]
-            plan = plan.with_speakers(transcript.participants, on_microphones=matched is not None)
         save_transcript(folder / TRANSCRIPT, transcript)
     filmed = [file for file in media if file.has_video]
-    if not sound:
-        recording.duration_s = max([recording.duration_s, *(file.duration_s for file in filmed)])
+    duration_s = max(sound.duration_s, said_until_s, *(file.duration_s for file in filmed if not sources))
 
-    imus = imu.read_imus(tables, recording.duration_s)
-    worn, close_ups = plan.imus([each.path for each in imus]), plan.videos([file.path for file in filmed])
-    if worn or any(seat is not None for seat in close_ups):
-        recording.seats += [Seat(name=names[0]) for names in plan.names[len(recording.seats) :]]
-    for seat, each in zip(worn, imus, strict=True):
-        recording.seats[seat].imu = name = f"imu-{seat}.csv"
+    imus = imu.read_imus(tables, duration_s)
+    worn, close_ups = owners.imus([each.path for each in imus]), owners.videos([file.path for file in filmed])
+    imu_files = {seat: f"imu-{seat}.csv" for seat in worn}
+    for name, each in zip(imu_files.values(), imus, strict=True):
         imu.save_table(folder / name, each.rows)
-    recording.videos = _import_videos(filmed, close_ups, folder, progress)
+    recording = Recording(
+        duration_s=duration_s,
+        channels=[
+            Channel(file=name, seat=number if own_microphones else None)
+            for number, name in enumerate(sound.files)
+        ],
+        people=[Person(seat=each.seat, name=each.name, imu=imu_files.get(each.seat)) for each in people],
+        videos=_import_videos(filmed, close_ups, folder, progress),
+        gaps=sound.gaps,
+        has_transcript=bool(transcripts),
+    )
     recording.save(folder)
     return recording
+
+
+def _one_for_each_channel(channels: int) -> list[Participant]:
+    """The people of a recording in which nothing names them."""
+    return [Participant(seat, "Speaker" if channels == 1 else f"Seat {seat + 1}") for seat in range(channels)]
 
 
 def _check_length(path: Path, seconds: float) -> None:
@@ -112,53 +133,52 @@ def _import_videos(
     return videos
 
 
-def _import_sound(media: list[Media], folder: Path, progress: Progress, gain: float = 1) -> Recording:
-    """A lone stream's channels are the seats. Among several, a mono or stereo stream is one seat."""
+def _import_sound(media: list[Media], folder: Path, progress: Progress, gain: float = 1) -> _Sound:
+    """Write the channels. A lone stream keeps all of its own; among several, a stereo stream becomes one."""
     streams = [stream for file in media for stream in file.audio]
     rows = [1 if len(streams) > 1 and stream.channels <= 2 else stream.channels for stream in streams]
-    tracks = sum(rows)
-    if tracks > MAX_SEATS:
-        raise InputError(media[-1].path, f"this makes {tracks} seats, and the limit is {MAX_SEATS}")
-    sources = [
-        map(as_mono, decode(stream)) if count < stream.channels else decode(stream)
-        for stream, count in zip(streams, rows, strict=True)
+    count = sum(rows)
+    if count > MAX_SEATS:
+        raise InputError(media[-1].path, f"this makes {count} channels, and the limit is {MAX_SEATS}")
+    decoded = [
+        map(as_mono, decode(stream)) if wanted < stream.channels else decode(stream)
+        for stream, wanted in zip(streams, rows, strict=True)
     ]
-    longest, survey = max(media, key=lambda file: file.duration_s), Survey(tracks)
-    lengths_s = [0.0] * len(sources)
+    longest, levels = max(media, key=lambda file: file.duration_s), ChannelLevels(count)
+    lengths_s = [0.0] * len(decoded)
 
     def measured(number: int) -> Iterator[np.ndarray]:
-        for block in sources[number]:
+        for block in decoded[number]:
             lengths_s[number] += block.shape[-1] / SAMPLE_RATE
             yield block
 
     def blocks() -> Iterator[np.ndarray]:
         done_s = 0.0
-        for block in side_by_side([measured(number) for number in range(len(sources))], rows):
+        for block in side_by_side([measured(number) for number in range(len(decoded))], rows):
             block *= gain
-            survey.add(block)
+            levels.add(block)
             done_s += block.shape[1] / SAMPLE_RATE
             _check_length(longest.path, done_s)
             progress("Reading", done_s / max(longest.duration_s, done_s))
             yield block
 
-    duration_s = write_audio(folder, tracks, blocks())
+    duration_s = write_audio(folder, count, blocks())
     if not duration_s:
         raise InputError(longest.path, "its sound track is empty")
-    if (peak := survey.peak()) > MAX_PEAK:
+    if (peak := levels.peak()) > MAX_PEAK:
         return _import_sound(media, folder, progress, gain / peak)
-    kept = [0] if rows == [2] and survey.is_one_microphone() else survey.distinct_tracks()
-    for track in range(tracks):
-        if track in kept:
-            (folder / seat_file(track)).rename(folder / seat_file(kept.index(track)))
+    kept = [0] if rows == [2] and levels.is_one_microphone() else levels.distinct_channels()
+    for source in range(count):
+        if source in kept:
+            (folder / channel_file(source)).rename(folder / channel_file(kept.index(source)))
         else:
-            (folder / seat_file(track)).unlink()
-    names = ["Speaker"] if len(kept) == 1 else [f"Seat {seat + 1}" for seat in range(len(kept))]
-    seats = [Seat(name=name, audio=seat_file(seat)) for seat, name in enumerate(names)]
+            (folder / channel_file(source)).unlink()
     gaps = []
-    for seat, (track, end_s) in enumerate(zip(kept, np.repeat(lengths_s, rows)[kept].tolist(), strict=True)):
-        gap = partial(Gap, end_s=duration_s, sensor=f"{names[seat]} microphone", kind="microphone", seat=seat)
-        if survey.is_all_zeros(track):
+    for channel, source in enumerate(kept):
+        sensor, end_s = f"Channel {channel + 1} microphone", float(np.repeat(lengths_s, rows)[source])
+        gap = partial(Gap, end_s=duration_s, sensor=sensor, kind="microphone", channel=channel)
+        if levels.is_all_zeros(source):
             gaps.append(gap(start_s=0, cause=ONLY_ZEROS))
         elif duration_s - end_s > MAX_SHORTER_S:
             gaps.append(gap(start_s=round(end_s, 3), cause=NO_DATA))
-    return Recording(duration_s=duration_s, seats=seats, gaps=gaps)
+    return _Sound(duration_s, [channel_file(channel) for channel in range(len(kept))], gaps)

@@ -7,6 +7,7 @@ from typing import Literal
 from pydantic import BaseModel
 
 from appliance.recording.folder import EarlyEnd, Kind
+from appliance.recording.formats import format_of
 from appliance.system.files import replacing
 
 RAW = "capture"
@@ -20,6 +21,7 @@ class Track(BaseModel):
     kind: Kind
     names: list[str]
     seats: list[int | None]
+    """Whose sensor each is. None for an overview camera."""
 
 
 class Pause(BaseModel):
@@ -34,6 +36,7 @@ class Journal(BaseModel):
     origin_s: float
     """The monotonic clock's reading at the meeting's time 0."""
     seats: list[str]
+    """The names of the people at seat 0, 1 and so on. Each gets the channel of the same number."""
     tracks: list[Track]
     pauses: list[Pause] = []
     end_s: float | None = None
@@ -43,7 +46,10 @@ class Journal(BaseModel):
 
     @classmethod
     def load(cls, folder: Path) -> "Journal":
-        return cls.model_validate_json((folder / RAW / _FILE).read_bytes())
+        path = folder / RAW / _FILE
+        stored = path.read_bytes()
+        format_of(path, stored, newest=1)
+        return cls.model_validate_json(stored)
 
     def save(self, folder: Path) -> None:
         with replacing(folder / RAW / _FILE) as draft:

@@ -4,31 +4,34 @@ The seats are taken to be evenly spaced round a table, with each camera roughly 
 the camera is off, and how much of a look this person does with the head, are fitted to the meeting itself.
 """
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from appliance.signals.motion import running_mean
-from appliance.signals.streams import ELSEWHERE, TABLE
+from appliance.signals.streams import ELSEWHERE, TABLE, seats_after
 
 # All in degrees, as the tracker reports them.
 TABLE_BELOW, ELSEWHERE_ABOVE, ELSEWHERE_BESIDE = 10.0, 20.0, 20.0
 LOOK_SPREAD, CAMERA_OFF_SPREAD = 7.0, 15.0
-# The eyes do the rest of a look.
+# The share of a look's angle that the head turns. The eyes turn the rest.
 HEAD_SHARE, HEAD_SHARE_SPREAD = 0.65, 0.2
-# However long the meeting, it weighs as this many looks against the expectations above.
+# Against the expected values above, a meeting's data counts as this many looks, however long it is.
 _LOOKS = 20
 _SMOOTHING_S = 0.5
 
 
-def bearings(seat: int, seats: int, *, clockwise: bool) -> dict[int, float]:
-    """Each other seat's direction, in degrees to the left of the table's centre."""
+def bearings(seat: int, seats: Sequence[int], *, clockwise: bool) -> dict[int, float]:
+    """Each other seat's direction, in degrees to the left of the table's centre. `seats` go round the table."""
     side = 1 if clockwise else -1
-    return {(seat + step) % seats: side * (90 - 180 * step / seats) for step in range(1, seats)}
+    others = seats_after(seat, seats)
+    return {other: side * (90 - 180 * step / len(seats)) for step, other in enumerate(others, 1)}
 
 
 def attention(pose: np.ndarray, others: dict[int, float]) -> np.ndarray:
     """The `attention` signal, from the pose as the camera sees it, which must show a face at some time."""
     pitch, yaw = running_mean(pose[:, 3:5], _SMOOTHING_S).T
-    # People look down at notes for long stretches, and seldom up, so eye level lies above the median.
+    # People look down at notes for a long time, and seldom up, so eye level lies above the median.
     raised = pitch - np.nanpercentile(pitch, 75)
     level = (raised >= -TABLE_BELOW) & (raised <= ELSEWHERE_ABOVE)
     faced = np.where(raised < -TABLE_BELOW, TABLE, ELSEWHERE)

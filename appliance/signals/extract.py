@@ -1,7 +1,7 @@
-"""From a recording folder to every seat's signals. A sensor that fails costs its own signals, and no more."""
+"""Reading people's signals from a recording folder. If a sensor fails, only its own signals are missing."""
 
 import logging
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
@@ -12,53 +12,74 @@ import soundfile
 
 from appliance.config import Config
 from appliance.meeting import Progress, no_progress
-from appliance.recording.folder import MIX, Recording
+from appliance.recording.folder import MIX, Person, Recording
 from appliance.recording.imu import table_blocks
 from appliance.signals import attention, gestures, motion, pose, prosody
-from appliance.signals.streams import OF_SOUND, TABLE, Rows, SeatSignals, Signal
-from appliance.signals.stretches import Reader, Stretches, row_count
+from appliance.signals.lazy_rows import LazyRows, Reader, row_count
+from appliance.signals.meeting import MeetingSignals
+from appliance.signals.streams import OF_SOUND, TABLE, Rows, SeatSignals, Signal, SignalSource
 
 log = logging.getLogger(__name__)
 
-# Where an IMU knows less of the meeting than this, the camera stands in for the rest.
+# If an IMU covers a smaller share of the meeting than this, the camera fills its gaps.
 ENOUGH_IMU = 0.95
 
 
 def seat_signals(
     folder: Path, wanted: Collection[Signal], config: Config, progress: Progress = no_progress
 ) -> list[SeatSignals]:
-    """For each seat, those of the wanted signals that its sensors give, whole."""
+    """The wanted signals that each person of the recording has, as whole arrays, in order of seat."""
+    recording = Recording.load(folder)
+    mix = _mix(folder, recording)
     return [
-        {name: rows[:] for name in wanted if (rows := seat.signal(name)) is not None}
-        for seat in sensed_seats(folder, config, progress)
+        {name: rows[:] for name in wanted if (rows := person.signal(name, mix)) is not None}
+        for person in people_sensors(folder, recording, config, progress)
     ]
 
 
-def sensed_seats(folder: Path, config: Config, progress: Progress = no_progress) -> Iterator["SensedSeat"]:
-    """Head pose is kept in the folder, so whoever reads a head's signals holds the meeting's claim."""
+def read_signals(folder: Path, config: Config, merged: Mapping[int, int]) -> MeetingSignals:
+    """A sensor is read when its signal is asked for. That stores head poses, so hold the meeting's claim."""
     recording = Recording.load(folder)
-    shared = _Sound(folder / MIX, recording, "sound") if recording.audio_files(folder) else None
-    for number, seat in enumerate(recording.seats):
-        sound = shared
-        if seat.audio and _own_microphones(recording):
-            sound = _Sound(folder / seat.audio, recording, f"microphone of seat {number + 1}")
-        yield SensedSeat(folder, recording, number, sound, config, progress)
-        progress("Reading signals", (number + 1) / len(recording.seats))
+    seats = {each.person.seat: each for each in people_sensors(folder, recording, config)}
+    return MeetingSignals(seats, _mix(folder, recording), seats.keys() - recording.own_microphones(), merged)
+
+
+def people_sensors(
+    folder: Path, recording: Recording, config: Config, progress: Progress = no_progress
+) -> Iterator["PersonSensors"]:
+    def report(earlier: int, share: float) -> None:
+        progress("Reading signals", (earlier + share) / len(recording.people))
+
+    microphones = recording.own_microphones()
+    for earlier, person in enumerate(recording.people):
+        sound = None
+        if (channel := microphones.get(person.seat)) and channel.file:
+            sound = _Sound(folder / channel.file, recording, f"microphone of seat {person.seat + 1}")
+        yield PersonSensors(folder, recording, person, sound, config, partial(report, earlier))
+        report(earlier, 1)
+
+
+def _mix(folder: Path, recording: Recording) -> SignalSource:
+    """A lone channel is its own mix, and has not been through the limiter."""
+    files = recording.audio_files(folder)
+    return _Sound(files[0] if len(files) == 1 else folder / MIX, recording, "sound") if files else {}
 
 
 class _Sound:
-    """A sound file's signals. Seats that share it are given the very same ones."""
+    """A sound file's signals. Each is set up once, however many people share the file."""
 
     def __init__(self, path: Path, recording: Recording, sensor: str) -> None:
         self._path, self._recording, self._sensor = path, recording, sensor
         self._signals: dict[Signal, Rows | None] = {}
         self._damaged = False
 
-    def signal(self, name: Signal) -> Rows | None:
+    def get(self, name: Signal, /) -> Rows | None:
+        if name not in OF_SOUND:
+            return None
         if name not in self._signals:
             self._signals[name] = None
-            with _or_left_out(self._path.parent, self._sensor):
-                self._signals[name] = Stretches(name, self._reader(name), self._recording)
+            with _skipping_failure(self._path.parent, self._sensor):
+                self._signals[name] = LazyRows(name, self._reader(name), self._recording)
         return self._signals[name]
 
     @cached_property
@@ -75,37 +96,39 @@ class _Sound:
 
     def _spectrogram(self, rows: slice) -> np.ndarray:
         if not self._damaged:
-            with _or_left_out(self._path.parent, self._sensor):
+            with _skipping_failure(self._path.parent, self._sensor):
                 return prosody.speech_spectrogram(self._path, rows)
         self._damaged = True
         return np.zeros((0, prosody.BANDS))
 
 
 @dataclass(frozen=True)
-class SensedSeat:
-    """Reads each of a seat's sensors when a signal first needs it."""
+class PersonSensors:
+    """Reads each of a person's own sensors when a signal first needs it."""
 
     folder: Path
     recording: Recording
-    number: int
-    sound: _Sound | None
+    person: Person
+    microphone: _Sound | None
     config: Config
-    progress: Progress
+    report: Callable[[float], None]
+    """Told the share of the close-up that has been analysed."""
 
     def get(self, name: Signal, /) -> Rows | None:
-        """Like `signal`, but it keeps nothing of the head's sensors, so many long seats can be at hand."""
+        """Like `signal`, but the head's data is not kept afterwards, which saves memory in a long meeting."""
         return replace(self).signal(name)
 
-    def signal(self, name: Signal) -> Rows | None:
+    def signal(self, name: Signal, mix: SignalSource | None = None) -> Rows | None:
+        """`mix` gives the sound if the person has no microphone."""
         if name in OF_SOUND:
-            return None if self.sound is None else self.sound.signal(name)
+            return (self.microphone or mix or {}).get(name)
         read = self._head(name)
-        return None if read is None else Stretches(name, read, self.recording)
+        return None if read is None else LazyRows(name, read, self.recording)
 
     @cached_property
     def imu(self) -> motion.HeadMotion | None:
-        if table := self.recording.seats[self.number].imu:
-            with _or_left_out(self.folder, f"IMU of seat {self.number + 1}"):
+        if table := self.person.imu:
+            with _skipping_failure(self.folder, f"IMU of seat {self.person.seat + 1}"):
                 found = motion.from_imu(
                     table_blocks(self.folder / table), row_count(self.recording, motion.RATE)
                 )
@@ -117,11 +140,10 @@ class SensedSeat:
         """The pose as the camera sees it; None if it never saw a face."""
 
         def reached(seconds: float) -> None:
-            share = seconds / max(self.recording.duration_s, 1)
-            self.progress("Reading signals", (self.number + share) / len(self.recording.seats))
+            self.report(seconds / max(self.recording.duration_s, 1))
 
-        with _or_left_out(self.folder, f"camera of seat {self.number + 1}"):
-            track = pose.track_head(self.folder, self.recording, self.number, self.config, reached)
+        with _skipping_failure(self.folder, f"camera of seat {self.person.seat + 1}"):
+            track = pose.track_head(self.folder, self.recording, self.person.seat, self.config, reached)
             found = motion.on_grid(
                 track[:, 0].astype(float), track[:, 1:], row_count(self.recording, motion.RATE)
             )
@@ -143,20 +165,18 @@ class SensedSeat:
         return partial(motion.spectrogram, values) if name == "head_spectrogram" else values.__getitem__
 
     def _attention(self, seen: np.ndarray) -> np.ndarray:
-        seats, clockwise = len(self.recording.seats), self.config.signals.seating == "clockwise"
-        faced = attention.attention(seen, attention.bearings(self.number, seats, clockwise=clockwise))
-        if seats > 2 and not _own_microphones(self.recording):
-            faced[faced != TABLE] = np.nan  # A transcript's speakers come in no order round the table.
+        seats, clockwise = (
+            [each.seat for each in self.recording.people],
+            self.config.signals.seating == "clockwise",
+        )
+        faced = attention.attention(seen, attention.bearings(self.person.seat, seats, clockwise=clockwise))
+        if len(seats) > 2 and not self.recording.own_microphones():
+            faced[faced != TABLE] = np.nan  # Only microphones tell in which order people sat round the table.
         return faced
 
 
-def _own_microphones(recording: Recording) -> bool:
-    """Otherwise the seats are a transcript's speakers, who share whatever sound there is."""
-    return all(seat.audio for seat in recording.seats)
-
-
 @contextmanager
-def _or_left_out(folder: Path, sensor: str) -> Iterator[None]:
+def _skipping_failure(folder: Path, sensor: str) -> Iterator[None]:
     try:
         yield
     except Exception as error:  # The decoders and OpenCV have many errors of their own.

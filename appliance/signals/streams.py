@@ -1,9 +1,10 @@
-"""A seat's nonverbal signals (Nihei and Nakano, 4.1 and 4.2.2).
+"""A person's nonverbal signals (Nihei and Nakano, 4.1 and 4.2.2).
 
 Each is an array whose row n describes the moment n / rate on the meeting's clock. Rows that a sensor
-missed, or that were erased, are NaN. A signal that the seat has no sensor for is absent.
+missed, or that were erased, are NaN. A signal that the person has no sensor for is absent.
 """
 
+from collections.abc import Sequence
 from typing import Literal, Protocol
 
 import numpy as np
@@ -23,15 +24,15 @@ SeatSignals = dict[Signal, np.ndarray]
 
 
 class Rows(Protocol):
-    """An array, or what works out the rows that are asked for: ten hours of spectrograms fill the memory."""
+    """An array, or an object that computes rows on demand, since ten hours of spectrograms fill the memory."""
 
     def __len__(self) -> int: ...
 
     def __getitem__(self, rows: slice, /) -> np.ndarray: ...
 
 
-class Sensed(Protocol):
-    """SeatSignals, or a seat that reads its sensors anew for each signal."""
+class SignalSource(Protocol):
+    """Signals by name: a SeatSignals, or an object that reads a sensor when it is asked."""
 
     def get(self, name: Signal, /) -> Rows | None: ...
 
@@ -52,8 +53,14 @@ NOD, SHAKE = 1, 2
 TABLE, ELSEWHERE = -1, -2
 
 
+def seats_after(seat: int, seats: Sequence[int]) -> list[int]:
+    """The other seats in their order round the table, starting with the one after this."""
+    place = seats.index(seat)
+    return [*seats[place + 1 :], *seats[:place]]
+
+
 def runs(values: np.ndarray) -> list[tuple[int, int, int]]:
-    """The first row, the row after the last, and the value of each run of one number. NaN makes none."""
+    """The first row, the row after the last, and the value of each run of one number. NaN rows are skipped."""
     known = np.flatnonzero(np.isfinite(values))
     if not len(known):
         return []

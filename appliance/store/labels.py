@@ -1,16 +1,20 @@
 """Labels imported for training. Marks made on the page are kept with their utterances."""
 
+import dataclasses
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from sqlite_utils import Database
 
+from appliance.meeting import Utterance
+from appliance.store import edits, found
 from appliance.store.database import transaction
+from appliance.transcript.overlay import lay_over, shown
 
 
 class Label(NamedTuple):
     seat: int | None
-    """None for whoever spoke then."""
+    """The seat that the run gave the speech, which no edit changes. None for whoever spoke then."""
     start_s: float
     end_s: float
     important: bool
@@ -36,14 +40,24 @@ def forget(db: Database, labeller: str) -> int:
 
 
 def of_meeting(db: Database, meeting_id: str) -> dict[str, list[Label]]:
-    found: dict[str, list[Label]] = {}
+    by_name: dict[str, list[Label]] = {}
     for name, seat, start_s, end_s, important in db.execute(
         """SELECT name, seat, start_s, end_s, important FROM labellers JOIN labels ON labeller = key
            WHERE meeting_id = ? ORDER BY name, start_s""",
         [meeting_id],
     ):
-        found.setdefault(name, []).append(Label(seat, start_s, end_s, bool(important)))
-    return found
+        by_name.setdefault(name, []).append(Label(seat, start_s, end_s, bool(important)))
+    return by_name
+
+
+def before_edits(db: Database, meeting_id: str, utterances: Sequence[Utterance]) -> list[Utterance]:
+    """A meeting's utterances with the seats that labels use: those from before any merge or change of speaker."""
+    made = edits.load(db, meeting_id)
+    if not made.merged and all(line.seat is None for line in made.lines):
+        return list(utterances)
+    lines = lay_over(found.load(db, meeting_id).utterances, made)
+    seats = {shown(line, made).key: line.found.seat for line in lines}
+    return [dataclasses.replace(each, seat=seats[each.key]) for each in utterances]
 
 
 def labelled_meetings(db: Database) -> list[str]:

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from appliance.errors import InputError, MeetingBusyError, NoSuchMeetingError
 from appliance.meeting import MeetingInfo
-from appliance.recording.folder import MANIFEST, Recording, Seat
+from appliance.recording.folder import MANIFEST, Recording
 from appliance.store import access_log, claims, deletions, meetings
 from appliance.store.layout import MEDIA, own_paths, remove_own
 from appliance.store.library import Library
@@ -39,7 +39,7 @@ def expire(library: Library) -> None:
                 access_log.record(library.db, "delete media", meeting.id, who="retention")
         except (MeetingBusyError, NoSuchMeetingError):
             continue
-        # One damaged folder must not keep the others.
+        # One damaged folder must not stop the others from expiring.
         except (InputError, OSError, ValueError, sqlite3.Error) as error:
             log.warning("Meeting %s can't be expired: %s", meeting.id, error)
     deletions.finish(library)
@@ -65,8 +65,5 @@ def _has_media(folder: Path) -> bool:
 def _remove_media(folder: Path) -> None:
     """The manifest changes first, so that it never names a file that is gone."""
     if (folder / MANIFEST).exists():
-        recording = Recording.load(folder)
-        recording.seats = [Seat(name=seat.name) for seat in recording.seats]
-        recording.videos = []
-        recording.save(folder)
+        Recording.load(folder).without_media().save(folder)
     remove_own(folder, MEDIA)

@@ -6,7 +6,7 @@ from contextlib import contextmanager, suppress
 from appliance.analysis.notices import recording_notices
 from appliance.analysis.summary import select_summary
 from appliance.recording.folder import Recording
-from appliance.store import meetings, outbox
+from appliance.store import edits, meetings, outbox
 from appliance.store.library import Library
 
 
@@ -24,7 +24,8 @@ def revise(library: Library, meeting_id: str) -> None:
     if meeting.scored:
         # A damaged folder must not keep a meeting from being made private.
         with suppress(OSError, ValueError):
-            notices = recording_notices(Recording.load(library.folder(meeting_id)), meeting.participants)
+            recording, made = Recording.load(library.folder(meeting_id)), edits.load(library.db, meeting_id)
+            notices = recording_notices(recording, meeting.participants, made.merged)
             meetings.set_notices(library.db, meeting_id, notices)
         meetings.set_summary(
             library.db, meeting_id, select_summary(meeting.utterances, library.config.summary)

@@ -12,6 +12,7 @@ from appliance.store.database import transaction
 from appliance.store.labels import Label
 from appliance.store.library import Library
 from appliance.system.text import one_line
+from appliance.training.label_spans import for_storing
 
 MAX_MEGABYTES = 100
 LABEL_TIERS = ("mark", "important", "summary", "重要")
@@ -34,7 +35,7 @@ def import_labels(
     for path in paths:
         named_id, label_tiers = read_tiers(path, tiers)
         meeting = _meeting(library, path, named_id, meeting_id)
-        # One person's name on some tiers stands for the tiers on which they forgot it.
+        # If only one annotator is named, the tiers that name none are theirs too.
         annotators = {tier.annotator for tier in label_tiers} - {""}
         usual = annotators.pop() if len(annotators) == 1 else path.stem
         for tier in label_tiers:
@@ -53,7 +54,9 @@ def import_labels(
     with transaction(library.db):
         for (labelled_id, name), (path, held) in found.items():
             if held:
-                replaced = labels.replace(library.db, labelled_id, name, held)
+                shown = library.load(labelled_id).utterances
+                unedited = labels.before_edits(library.db, labelled_id, shown)
+                replaced = labels.replace(library.db, labelled_id, name, for_storing(held, shown, unedited))
                 count = sum(each.important for each in held)
                 lines.append(
                     f"{path}: {name} chose {count} as important in {labelled_id}; "
@@ -98,7 +101,7 @@ def _labels(path: Path, tier: Tier, meeting: Meeting) -> Iterator[Label]:
     speakers: dict[tuple[int, int], list[int]] = {}
     for each in meeting.utterances:
         speakers.setdefault((round(each.start_s * 1000), round(each.end_s * 1000)), []).append(each.seat)
-    # Where nothing is written, drawing a stretch is choosing it. Otherwise an empty one was left blank.
+    # On a tier with no text at all, every annotation means "important". On others, an empty one is skipped.
     written = any(each.value.strip() for each in tier.annotations)
     for start_s, end_s, value, aligned in tier.annotations:
         if not value.strip() and (written or not aligned):

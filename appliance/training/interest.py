@@ -16,6 +16,7 @@ from appliance.analysis.room_model import MODELS
 from appliance.errors import MeetingBusyError, NoSuchMeetingError
 from appliance.meeting import INTERVAL_S
 from appliance.recording.folder import Recording
+from appliance.signals.extract import read_signals
 from appliance.store import claims, edits, found, interest
 from appliance.store.library import Library
 from appliance.system.files import replacing
@@ -91,14 +92,15 @@ def _read(library: Library, meeting_id: str, detector: Detector) -> Rated | None
     db, folder = library.db, library.folder(meeting_id)
     try:
         with claims.claim_stored(library, meeting_id):
-            recording = Recording.load(folder)
-            transcript = edited(found.load(db, meeting_id), edits.load(db, meeting_id))
+            recording, made = Recording.load(folder), edits.load(db, meeting_id)
+            transcript = edited(found.load(db, meeting_id), made)
             talk = talk_of(transcript.utterances, transcript.wordless, round(recording.duration_s, 3))
             if not talk.utterances:
                 return None
-            talk = with_prosody(talk, recording, folder, library.config)
+            signals = read_signals(folder, library.config, made.merged)
+            talk = with_prosody(talk, signals)
             involvement = detector.involvement(talk)
-            audio, video = room_frames(talk, involvement, folder, library.config)
+            audio, video = room_frames(talk, involvement, signals)
     except (MeetingBusyError, NoSuchMeetingError) as error:
         log.warning("A rated meeting is left out: %s", error)
         return None

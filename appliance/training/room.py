@@ -3,6 +3,7 @@
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -11,18 +12,19 @@ from appliance.analysis import room_model
 from appliance.analysis.branches import BRANCHES, clips
 from appliance.analysis.importance import ImportanceModel
 from appliance.analysis.room_model import MODELS, Card
-from appliance.analysis.room_scoring import RoomModel, logit, meeting_signals
+from appliance.analysis.room_scoring import RoomModel, logit, needed_signals
 from appliance.inference.backends import Backend, open_backend
 from appliance.meeting import Progress, Utterance
-from appliance.signals.streams import Sensed
-from appliance.store import claims
+from appliance.signals.extract import read_signals
+from appliance.signals.meeting import MeetingSignals
+from appliance.store import claims, edits
 from appliance.store.library import Library
 from appliance.training.comparison import Comparison, compare
 from appliance.training.room_fit import BranchResult, RoomExamples, fit_room
 from appliance.training.room_labels import Labelled
 
-Reading = tuple[Labelled, list[Utterance], list[Sensed]]
-"""A meeting, its utterances as the shipped model scores them, and its seats, until the next is read."""
+Reading = tuple[Labelled, list[Utterance], MeetingSignals]
+"""A meeting, its utterances as the shipped model scores them, and its signals, valid until the next is read."""
 
 
 @dataclass(frozen=True)
@@ -54,10 +56,10 @@ def train_room(
 
     new, columns = RoomModel(draft, backend), []
     needed = {*used, *(current.card.branches if current else ())}
-    for meeting, scored, seats in _read(
+    for meeting, scored, signals in _read(
         library, held_out, needed, backend, lambda done: progress("Comparing", done)
     ):
-        rivals = [model.rescore(scored, seats)[0] if model else scored for model in (current, new)]
+        rivals = [model.rescore(scored, signals)[0] if model else scored for model in (current, new)]
         table = np.array([meeting.verdicts, *([each.importance for each in rival] for rival in rivals)])
         columns.append(table[:, np.isfinite(meeting.verdicts)])
     verdicts, before, after = np.hstack(columns)
@@ -80,7 +82,9 @@ def _read(
         # The stored scores may be a room model's, and a model builds on the shipped one's.
         scored = shipped.score(meeting.utterances)
         with claims.claim_stored(library, meeting.id, wait=True):
-            yield meeting, scored, meeting_signals(library.folder(meeting.id), branches, library.config)
+            merged = edits.load(library.db, meeting.id).merged
+            read = partial(read_signals, library.folder(meeting.id), library.config, merged)
+            yield meeting, scored, needed_signals(branches, read)
 
 
 def _examples(readings: Iterator[Reading]) -> RoomExamples:
@@ -88,11 +92,11 @@ def _examples(readings: Iterator[Reading]) -> RoomExamples:
     important: list[bool] = []
     importance: list[float] = []
     found: dict[str, dict[int, np.ndarray]] = {name: {} for name in BRANCHES}
-    for meeting, scored, seats in readings:
+    for meeting, scored, signals in readings:
         known = np.flatnonzero(np.isfinite(meeting.verdicts))
         utterances = [scored[index] for index in known]
         for name, branch in BRANCHES.items():
-            for index, clip in clips(branch, utterances, seats):
+            for index, clip in clips(branch, utterances, signals):
                 found[name][len(important) + index] = clip.astype(np.float16) if branch.signal else clip
         important += (meeting.verdicts[known] == 1).tolist()
         importance += [utterance.importance for utterance in utterances]

@@ -20,7 +20,7 @@ from torch import Tensor, nn
 from torch.nn.functional import binary_cross_entropy_with_logits as cross_entropy
 
 from appliance.analysis.branches import BRANCHES, FUSIONS, PLACES, Branch, strip, strips
-from appliance.analysis.room_scoring import BRANCH_FEATURES, Opinions, fusion_inputs
+from appliance.analysis.room_scoring import BRANCH_FEATURES, BranchOutputs, fusion_inputs
 from appliance.meeting import Progress
 from appliance.training.comparison import auroc
 from appliance.training.quantize import Sample
@@ -62,7 +62,7 @@ def fit_room(examples: RoomExamples, version: Path, progress: Progress) -> list[
     torch.manual_seed(0)
     chance = np.random.default_rng(0)
     learning = _share_of_each(examples.important, 0.6, chance)
-    results, opinions = [], {}
+    results, outputs = [], {}
     for name, clips in examples.clips.items():
         numbers = np.array(list(clips), int)
         learned, checked = numbers[learning[numbers]], numbers[~learning[numbers]]
@@ -77,12 +77,12 @@ def fit_room(examples: RoomExamples, version: Path, progress: Progress) -> list[
         used = _weigh(logits[:1], important)[1] - _weigh(logits, important)[1] > MIN_EVIDENCE
         results.append(BranchResult(name, auroc(important, logits[1]), used))
         if used:
-            opinions[name] = rows[:, ~learning]
+            outputs[name] = rows[:, ~learning]
             samples = strips(branch, ((number, clips[number]) for number in chance.permutation(numbers)))
             network.export(name, [inputs for _, inputs in islice(samples, _CALIBRATION_STRIPS)], version)
-    if opinions:
+    if outputs:
         for name in FUSIONS:
-            inputs = _with_sensors_lost(name, examples.shipped[~learning], opinions, chance)
+            inputs = _with_sensors_lost(name, examples.shipped[~learning], outputs, chance)
             _fit_fusion(name, inputs, examples.important[~learning], chance).export(name, [inputs], version)
     return results
 
@@ -97,7 +97,7 @@ def _fit_branch(
     report: Callable[[float], None],
 ) -> BranchNetwork:
     network = BranchNetwork(branch)
-    # Batches hold as many of each kind, as the paper's do, so a logit of 0 is a branch without an opinion.
+    # Batches hold as many of each kind, as the paper's do, so a logit of 0 favours neither.
     kinds = [learned[~important[learned]], learned[important[learned]]]
     targets = torch.arange(2.0).repeat_interleave(BATCH // 2)
     checked = chance.permutation(checked)[:_MAX_CHECKED]
@@ -196,12 +196,12 @@ def _weigh(logits: np.ndarray, important: np.ndarray) -> tuple[np.ndarray, float
 
 
 def _with_sensors_lost(
-    name: str, shipped: np.ndarray, opinions: Opinions, chance: np.random.Generator
+    name: str, shipped: np.ndarray, outputs: BranchOutputs, chance: np.random.Generator
 ) -> Sample:
     """The examples, then the same with branches missing at random, as they will be in some meetings."""
     both = {
         key: np.hstack([rows, rows * (chance.random(len(shipped)) > 2 * _SENSOR_LOSS)])
-        for key, rows in opinions.items()
+        for key, rows in outputs.items()
     }
     return fusion_inputs(name, np.tile(shipped, 2), both)
 

@@ -12,13 +12,13 @@ from appliance.analysis.summary import select_summary
 from appliance.errors import RoomboxError
 from appliance.meeting import Utterance
 from appliance.store import labels
-from appliance.store.labels import Label
 from appliance.store.library import Library
+from appliance.training.label_spans import votes_of
 
 PAGE = "the page"
 """Marks carry no name, so together they are one more labeller."""
 MIN_MEETINGS = 3
-# Of each kind, important and not.
+# The fewest important utterances, and the fewest others, that training and testing need.
 MIN_TO_TRAIN, MIN_TO_TEST = 45, 15
 HELD_OUT_SHARE = 0.25
 # Bounds memory and time. Older meetings than those that reach it are left out.
@@ -58,9 +58,11 @@ def read_labelled(library: Library) -> list[Labelled]:
     for meeting_id in labels.labelled_meetings(library.db):
         if total >= MAX_LABELS and len(found) >= MIN_MEETINGS:
             break
-        utterances = library.load(meeting_id).utterances
+        # This is the order in which the models give their scores.
+        utterances = sorted(library.load(meeting_id).utterances, key=lambda each: (each.start_s, each.seat))
+        unedited = labels.before_edits(library.db, meeting_id, utterances)
         imported = labels.of_meeting(library.db, meeting_id)
-        votes = {name: _votes(utterances, theirs) for name, theirs in imported.items()}
+        votes = {name: votes_of(unedited, theirs) for name, theirs in imported.items()}
         marks = np.array([utterance.marked for utterance in utterances], float)
         if np.isfinite(marks).any():
             votes[PAGE] = marks
@@ -86,20 +88,15 @@ def agreements(meetings: Sequence[Labelled]) -> Iterator[Agreement]:
             shared.setdefault((one, other), []).append(both[:, np.isfinite(both).all(axis=0)])
     for pair, parts in sorted(shared.items()):
         first, second = np.concatenate(parts, axis=1)
-        if (
-            len({*first, *second}) > 1
-        ):  # Kappa is undefined where both gave one and the same verdict throughout.
+        # Kappa is undefined where both gave one and the same verdict throughout.
+        if len({*first, *second}) > 1:
             yield Agreement(pair, len(first), float(cohen_kappa_score(first, second)))
 
 
 def divide(meetings: Sequence[Labelled], seen: Collection[str]) -> tuple[list[Labelled], list[Labelled]]:
     """Those to train on, and the newest ones to compare on, of which the current model has `seen` none."""
     total = sum((meeting.counts for meeting in meetings), np.zeros(2, int))
-    _require(
-        "",
-        MIN_TO_TRAIN + MIN_TO_TEST - total,
-        MIN_MEETINGS - len(meetings),
-    )
+    _require("", MIN_TO_TRAIN + MIN_TO_TEST - total, MIN_MEETINGS - len(meetings))
     held: list[Labelled] = []
     counts = np.zeros(2, int)
     for meeting in meetings:
@@ -125,21 +122,6 @@ def _require(where: str, labels_short: np.ndarray, meetings_short: int = 0) -> N
             f"too few labelled utterances to train on: it needs {', and '.join(wants)}{where}. "
             "Mark utterances on a meeting's page, or import ELAN files with `roombox train FILE...`"
         )
-
-
-def _votes(utterances: Sequence[Utterance], theirs: Sequence[Label]) -> np.ndarray:
-    """An utterance is important when half of it was chosen, or when it holds a chosen stretch of its seat."""
-    seat, start, end = (
-        np.array([(each.seat, each.start_s, each.end_s) for each in utterances]).reshape(-1, 3).T
-    )
-    chosen_s, holds = np.zeros(len(utterances)), np.zeros(len(utterances), bool)
-    for label in theirs:
-        if label.important:
-            overlap = np.maximum(np.minimum(end, label.end_s) - np.maximum(start, label.start_s), 0)
-            overlap *= label.seat is None or seat == label.seat
-            chosen_s += overlap
-            holds |= (overlap > 0.9 * (label.end_s - label.start_s)) & (label.seat is not None)
-    return (holds | (chosen_s > 0.5 * (end - start))).astype(float)
 
 
 def _with_accepted(utterances: Sequence[Utterance], marks: np.ndarray, library: Library) -> np.ndarray:

@@ -1,16 +1,33 @@
 """An utterance's words with their times, which are estimated where no recogniser gave them."""
 
-import re
+import unicodedata
 from collections.abc import Sequence
 from dataclasses import replace
 from difflib import SequenceMatcher
 from itertools import accumulate, pairwise
 
-from appliance.meeting import Utterance, Word
+import regex
 
-# Japanese and Chinese have no spaces, so each of their characters stands for a word.
-_UNSPACED = "\u3040-\u30ff\u3400-\u9fff"
-_WORD = re.compile(rf"\s*(?:[{_UNSPACED}][^\w\s]*|[^\s{_UNSPACED}]+)")
+from appliance.meeting import Utterance, Word
+from appliance.transcript.scripts import COMBINING, UNSPACED, cut_by_dictionary
+
+# In Japanese and Chinese, each character counts as a word.
+_WORD = regex.compile(rf"\s*(?:[{UNSPACED}]{COMBINING}*[^\w\s]*|[^\s{UNSPACED}]+)")
+_LETTERS = regex.compile(r"[\p{L}\p{N}]+\p{M}*")
+
+
+def cut_into_words(text: str) -> list[str]:
+    """Each word with its punctuation and the space before it, so that they join into the text."""
+    words: list[str] = []
+    for token in _WORD.findall(text):
+        first, *pieces = [token] if token.isascii() else cut_by_dictionary(token)
+        words.append(first)
+        for piece in pieces:
+            if bare(piece) and bare(words[-1]):
+                words.append(piece)
+            else:
+                words[-1] += piece
+    return words
 
 
 def timed_words(utterance: Utterance) -> tuple[Word, ...]:
@@ -19,7 +36,7 @@ def timed_words(utterance: Utterance) -> tuple[Word, ...]:
 
 def estimate_words(text: str, start_s: float, end_s: float) -> tuple[Word, ...]:
     """The text's words, each with a share of the time that follows its length."""
-    texts = _WORD.findall(text)
+    texts = cut_into_words(text)
     ends = list(accumulate(map(len, texts)))
     edges = [start_s, *(round(start_s + (end_s - start_s) * end / ends[-1], 3) for end in ends)]
     return tuple(Word(each, *times) for each, times in zip(texts, pairwise(edges), strict=True))
@@ -41,7 +58,7 @@ def with_text(utterance: Utterance, text: str) -> Utterance:
     if not old:
         return replace(utterance, text=text)
     old = tuple(part for word in old for part in _parts(word))
-    texts, words = _WORD.findall(text), []
+    texts, words = cut_into_words(text), []
     matcher = SequenceMatcher(None, [bare(word.text) for word in old], list(map(bare, texts)), autojunk=False)
     for kind, first, last, new_first, new_last in matcher.get_opcodes():
         new = texts[new_first:new_last]
@@ -72,7 +89,7 @@ def text_of(words: Sequence[Word]) -> str:
 
 def bare(word: str) -> str:
     """A word without what two runs write differently: case, spaces and punctuation."""
-    return "".join(filter(str.isalnum, word.casefold()))
+    return "".join(_LETTERS.findall(unicodedata.normalize("NFC", word.casefold())))
 
 
 def _parts(word: Word) -> list[Word]:
@@ -83,4 +100,4 @@ def _parts(word: Word) -> list[Word]:
 
 def spaced(word: Word) -> Word:
     """An utterance's first word, fit to follow another word."""
-    return word if re.match(rf"[\s{_UNSPACED}]", word.text) else replace(word, text=f" {word.text}")
+    return word if regex.match(rf"[\s{UNSPACED}]", word.text) else replace(word, text=f" {word.text}")

@@ -1,9 +1,13 @@
 """The wording of notices, and what is too slight for one."""
 
+import json
+from pathlib import Path
+
 import pytest
 
 from appliance.analysis.notices import recording_notices
 from appliance.recording.folder import Recording
+from appliance.recording.format_1 import converted
 
 NAMES = ["Ann", "Bob", "Chie"]
 MAY_BE_MISSING = ", so their words may be missing or appear under other names."
@@ -16,9 +20,8 @@ def gap(sensor, start_s, end_s, cause="sends nothing"):
 
 def notices(*gaps, **manifest):
     seats = [{"name": name} for name in NAMES]
-    return recording_notices(
-        Recording.model_validate({"duration_s": 600, "seats": seats, "gaps": gaps, **manifest})
-    )
+    stored = json.dumps({"duration_s": 600, "seats": seats, "gaps": gaps, **manifest}).encode()
+    return recording_notices(Recording.model_validate(converted(stored, Path("no transcript"))))
 
 
 @pytest.mark.parametrize(

@@ -10,7 +10,7 @@ from appliance.analysis.topics import terms
 from appliance.analysis.words import words
 from appliance.config.processing import SummarySettings
 from appliance.meeting import Utterance
-from appliance.recording.seating import Plan
+from appliance.recording.seating import FileOwners
 
 
 @pytest.mark.parametrize(
@@ -48,5 +48,5 @@ def test_the_summarys_budget_counts_thai_words():
 
 
 def test_files_are_seated_by_names_that_differ_only_in_their_vowel_signs():
-    plan = Plan([("मीना",), ("मोना",)], from_zero=False)
-    assert plan.imus([Path("मोना-head.csv"), Path("मीना-head.csv")]) == [1, 0]
+    owners = FileOwners({0: ("मीना",), 1: ("मोना",)}, from_zero=False)
+    assert owners.imus([Path("मोना-head.csv"), Path("मीना-head.csv")]) == [1, 0]

@@ -42,7 +42,7 @@ def test_record_takes_all_three_kinds_of_sensor_to_a_scored_meeting(cards, roomb
 
     folder = roombox.data / "recordings" / meeting["id"]
     recording = Recording.load(folder)
-    assert recording.seats[0].imu and recording.videos[0].seat == 0
+    assert recording.people[0].imu and recording.videos[0].seat == 0
     assert not (folder / RAW).exists()
     assert [path for path in [roombox.data, *roombox.data.rglob("*")] if path.stat().st_mode & 0o077] == []
 

@@ -13,7 +13,7 @@ from appliance.config import Config
 from appliance.exports import FORMATS
 from appliance.jobs.editing import erase_words
 from appliance.meeting import Span, Utterance
-from appliance.recording.folder import Recording, Seat
+from appliance.signals.meeting import MeetingSignals
 from appliance.store import interest
 from appliance.store.found import load as load_found
 from tests.interest.talks import calm, store, with_laughter
@@ -24,9 +24,8 @@ ALLOWED = Config.model_validate({"interest": {"voice_and_video": True}})
 
 @pytest.fixture
 def find(tmp_path):
-    def run(utterances, wordless=(), duration_s=600, config=None, seats=()):
-        recording = Recording(duration_s=duration_s, seats=list(seats))
-        return find_interest(utterances, wordless, recording, tmp_path, tmp_path, config or Config())
+    def run(utterances, wordless=(), duration_s=600, config=None, signals=lambda: MeetingSignals({})):
+        return find_interest(utterances, wordless, duration_s, signals, tmp_path, config or Config())
 
     return run
 
@@ -69,8 +68,9 @@ def test_levels_start_at_zero_and_have_no_gaps(find, duration_s):
 
 def test_by_default_no_media_is_read_and_no_type_given(find):
     lively = with_laughter(calm(), 300)
-    absent = [Seat(name="A", audio="absent.flac", imu="absent.csv")]  # Nor is there a manifest to read.
-    assert [spot.type for spot in find(*lively, seats=absent).hot_spots] == [None]
+    assert [spot.type for spot in find(*lively, signals=lambda: pytest.fail("media was read")).hot_spots] == [
+        None
+    ]
     assert [spot.type for spot in find(*lively, config=ALLOWED).hot_spots] == ["amused"]
 
 

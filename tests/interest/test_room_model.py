@@ -1,5 +1,7 @@
 """The group-interest HMMs, and fitting the video stream to a room's ratings."""
 
+from functools import partial
+
 import numpy as np
 import pytest
 from hmmlearn.hmm import GaussianHMM
@@ -9,7 +11,8 @@ from appliance.analysis.interest import hmm
 from appliance.analysis.interest.find import find_interest
 from appliance.analysis.interest.group import video_frames
 from appliance.config import Config
-from appliance.recording.folder import Recording, Seat
+from appliance.recording.folder import Person, Recording
+from appliance.signals.extract import read_signals
 from appliance.store import interest
 from appliance.store.library import Library
 from appliance.training.hmm import fit_stream
@@ -63,23 +66,28 @@ def allowing(library):
 def find(library, meeting_id):
     folder = library.folder(meeting_id)
     return find_interest(
-        calm(DURATION_S), [], Recording.load(folder), folder, library.root / "models", library.config
+        calm(DURATION_S),
+        [],
+        DURATION_S,
+        partial(read_signals, folder, library.config, {}),
+        library.root / "models",
+        library.config,
     )
 
 
 def meet(library, seed, rated=lambda lively: lively):
     """A calm meeting in which a head moves in some intervals. Gives its id, and which those are."""
     lively, utterances = np.random.default_rng(seed).random(DURATION_S // 15) < 0.35, calm(DURATION_S)
-    plain = find_interest(
-        utterances, [], Recording(duration_s=DURATION_S), library.root, library.root, Config()
-    )
+    plain = find_interest(utterances, [], DURATION_S, None, library.root, Config())
     meeting_id = store(library, utterances, plain)
     time = np.arange(DURATION_S * 25) / 25
     rows = imu_rows(time, np.sin(2 * np.pi * time) * np.where(lively, 5, 1)[(time // 15).astype(int)])
     np.savetxt(
         library.folder(meeting_id) / "imu.csv", rows, "%.4f", delimiter=",", header=HEADER, comments=""
     )
-    Recording(duration_s=DURATION_S, seats=[Seat(name="", imu="imu.csv")]).save(library.folder(meeting_id))
+    Recording(duration_s=DURATION_S, people=[Person(seat=0, name="", imu="imu.csv")]).save(
+        library.folder(meeting_id)
+    )
     for number, high in enumerate(rated(lively)):
         interest.rate(library.db, meeting_id, 15 * number, 5 if high else 2)
     return meeting_id, lively

@@ -2,6 +2,7 @@
 
 import csv
 import itertools
+from functools import partial
 
 import numpy as np
 import pytest
@@ -12,9 +13,9 @@ from appliance.analysis.interest.find import find_interest
 from appliance.analysis.interest.prosody import FEATURES, prosodic_features
 from appliance.config import Config
 from appliance.meeting import SAMPLE_RATE, Utterance
-from appliance.recording.audio import seat_file, write_audio
-from appliance.recording.folder import Recording, Seat
-from appliance.signals.extract import seat_signals
+from appliance.recording.audio import channel_file, write_audio
+from appliance.signals.extract import read_signals
+from tests.recordings import with_microphones
 from tools.room_simulation import lay_out
 
 ALLOWED = Config.model_validate({"interest": {"voice_and_video": True}})
@@ -22,10 +23,8 @@ ALLOWED = Config.model_validate({"interest": {"voice_and_video": True}})
 
 def record(folder, voices):
     duration_s = write_audio(folder, len(voices), [voices])
-    seats = [Seat(name="", audio=seat_file(seat)) for seat in range(len(voices))]
-    recording = Recording(duration_s=duration_s, seats=seats)
-    recording.save(folder)
-    return recording
+    with_microphones([channel_file(channel) for channel in range(len(voices))], duration_s).save(folder)
+    return duration_s
 
 
 def test_all_48_features_match_the_tones_that_were_played(tmp_path):
@@ -37,7 +36,7 @@ def test_all_48_features_match_the_tones_that_were_played(tmp_path):
     tone = 2**0.5 * 10 ** (energy / 20) * np.sin(2 * np.pi * np.cumsum(pitch) / SAMPLE_RATE)
     record(tmp_path, tone[None].astype(np.float32))
     said = [Utterance(seat=0, start_s=1 + 3 * n, end_s=4 + 3 * n, text="one two three") for n in range(3)]
-    found = prosodic_features(said, dict(enumerate(seat_signals(tmp_path, ["pitch", "intensity"], ALLOWED))))
+    found = prosodic_features(said, read_signals(tmp_path, ALLOWED, {}))
 
     pitch, energy = (each[SAMPLE_RATE:-SAMPLE_RATE].reshape(3, 3, -1) for each in (pitch, energy))
     over_baseline = np.log(pitch / np.quantile(pitch, 0.05))
@@ -84,7 +83,9 @@ def meet(folder, readers, voice=lambda seat, start_s: (1, 1), heated=False, conf
         sound = gain * soxr.resample(sound, SAMPLE_RATE * pitch, SAMPLE_RATE)
         turns.append((seat, start_s, np.resize(sound, 3 * SAMPLE_RATE)))
         said.append(Utterance(seat=seat, start_s=start_s, end_s=start_s + 3, text=text))
-    return find_interest(said, [], record(folder, lay_out(turns)), folder, folder, config)
+    return find_interest(
+        said, [], record(folder, lay_out(turns)), partial(read_signals, folder, config, {}), folder, config
+    )
 
 
 def levels(found):

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from appliance.capture.align import STEP, aligned_audio
+from appliance.capture.align import MAX_DRIFT, aligned_audio
 from appliance.meeting import SAMPLE_RATE
 from appliance.recording.packets import WINDOW_S, Packet, on_clock
 from tests.capture.simulated import PACKET, new_tape, track, write
@@ -69,5 +69,5 @@ def test_sound_stays_at_its_moment_through_drift_and_drops_whatever_the_block(
     assert np.all(np.diff(sound[sound > 0]) >= 0)
     for number, end_s in zip(numbers, ended, strict=True):
         (places,) = np.nonzero(sound == number)
-        assert abs(places[-1] + 1 - end_s * SAMPLE_RATE) <= STEP
+        assert abs(places[-1] + 1 - end_s * SAMPLE_RATE) <= MAX_DRIFT
         assert abs(len(places) - PACKET) <= PACKET / 100

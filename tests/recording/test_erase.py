@@ -4,7 +4,7 @@ import soundfile
 
 from appliance.errors import RoomboxError
 from appliance.meeting import SAMPLE_RATE
-from appliance.recording.erase import erase_stretch
+from appliance.recording.erase import erase_span
 from appliance.recording.folder import (
     CHECKPOINT,
     MIX,
@@ -32,7 +32,7 @@ def folder(tmp_path):
         tmp_path / "a.vtt",
     ]
     recording = import_files(files, folder)
-    recording.seats[0].imu = "imu-0.csv"
+    recording.people[0].imu = "imu-0.csv"
     recording.save(folder)
     (folder / "imu-0.csv").write_text("time_s,gx\n1.1,0\n1.2,0\n2.4,0\n2.5,0\n")
     (folder / CHECKPOINT).write_bytes((folder / TRANSCRIPT).read_bytes())
@@ -55,7 +55,7 @@ def filmed(folder):
 def test_the_stretch_leaves_every_file_and_the_rest_stays_in_place(folder):
     before = {name: soundfile.read(folder / name)[0] for name in ("seat-0.flac", "seat-1.flac", MIX)}
     for _ in range(2):  # Again, as after an interruption.
-        erase_stretch(folder, 1.2, 2.5)
+        erase_span(folder, 1.2, 2.5)
         for name, sound in before.items():
             sound[round(1.2 * SAMPLE_RATE) : round(2.5 * SAMPLE_RATE)] = 0
             assert np.array_equal(soundfile.read(folder / name)[0], sound)
@@ -72,12 +72,12 @@ def test_the_stretch_leaves_every_file_and_the_rest_stays_in_place(folder):
 
 @pytest.mark.parametrize(("first", "last"), [(0, 20), (3, 7), (10, 11), (42, 50), (0, 50)])
 def test_exactly_the_frames_of_the_stretch_go(folder, first, last):
-    erase_stretch(folder, first / 10, last / 10)
+    erase_span(folder, first / 10, last / 10)
     assert filmed(folder) == [*range(first), *range(last, 50)]
 
 
 def test_it_refuses_while_the_recorders_originals_hold_the_stretch(folder):
     (folder / "capture").mkdir()
     with pytest.raises(RoomboxError, match="original"):
-        erase_stretch(folder, 1, 2)
+        erase_span(folder, 1, 2)
     assert not Recording.load(folder).gaps

@@ -36,7 +36,7 @@ def test_the_users_files_are_only_read(library, files):
     before = state(files[0].parent)
     folder = library.folder(importing.add_files(library, files))
     assert state(files[0].parent) == before
-    assert Recording.load(folder).seats[0].imu
+    assert Recording.load(folder).people[0].imu
     assert all(path.stat().st_nlink == 1 and not path.is_symlink() for path in folder.iterdir())
 
 
@@ -82,4 +82,4 @@ def test_a_file_named_on_a_mac_finds_its_speaker(tmp_path):
     )
     (tmp_path / "Jose\u0301.csv").write_text(CLEAN)
     recording = import_files([said, tmp_path / "Jose\u0301.csv"], tmp_path)
-    assert [seat.name for seat in recording.seats if seat.imu] == ["José"]
+    assert [seat.name for seat in recording.people if seat.imu] == ["José"]

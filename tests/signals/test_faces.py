@@ -8,21 +8,21 @@ import pytest
 
 from appliance.config import Config
 from appliance.errors import InputError, RoomboxError
-from appliance.recording.folder import Recording, Seat, Video
+from appliance.recording.folder import Video
 from appliance.recording.tracks import pose_file
 from appliance.recording.video import make_playable
 from appliance.signals import face_models
 from appliance.signals.extract import seat_signals
 from appliance.signals.faces import FaceTracker
 from appliance.signals.streams import TABLE
+from tests.recordings import with_microphones
 from tests.signals.heads import portrait, write_film, write_looks
 from tools.evaluation.signals import pointing, pose_errors
 
 
 def filmed(folder, duration_s, start_s=0):
     videos = [Video(file="a.mp4", seat=0, start_s=start_s)]
-    seats = [Seat(name=name, audio=f"{name}.flac") for name in "ABCD"]
-    Recording(duration_s=duration_s, seats=seats, videos=videos).save(folder)
+    with_microphones([f"{name}.flac" for name in "ABCD"], duration_s, videos=videos).save(folder)
 
 
 def test_pose_on_pointing04(shared_data):

@@ -11,7 +11,7 @@ from appliance.capture.compact import compact
 from appliance.capture.finish import finish_recording
 from appliance.capture.tape import TrackWriter
 from appliance.config import Config
-from appliance.recording.erase import erase_stretch
+from appliance.recording.erase import erase_span
 from appliance.recording.journal import Pause
 from appliance.recording.packets import Packet
 from appliance.recording.tracks import extend_track, pose_file
@@ -73,7 +73,7 @@ def test_a_head_is_followed_across_a_pause_and_only_the_tail_is_left(tmp_path, l
 
     compact(tmp_path)
     np.testing.assert_array_equal(seat_signals(tmp_path, ["head_pose"], Config())[0]["head_pose"], pose)
-    erase_stretch(tmp_path, 4, 6)
+    erase_span(tmp_path, 4, 6)
     seat_signals(tmp_path, ["head_pose"], Config())
     assert np.isnan(stored(tmp_path)[20:40, 1:]).all() and np.isfinite(stored(tmp_path)[40:]).all()
 

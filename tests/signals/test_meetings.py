@@ -14,7 +14,7 @@ from appliance.jobs import importing, stages
 from appliance.jobs.tasks import analyse_heads_and_compact
 from appliance.jobs.worker import Worker
 from appliance.meeting import SAMPLE_RATE, Transcript
-from appliance.recording.erase import erase_stretch
+from appliance.recording.erase import erase_span
 from appliance.recording.folder import CHECKPOINT, MANIFEST, TRANSCRIPT, load_transcript, save_transcript
 from appliance.recording.importer import import_files
 from appliance.signals.extract import seat_signals
@@ -73,7 +73,7 @@ def test_a_files_name_or_its_place_in_the_order_gives_its_seat(tmp_path, names, 
         files += [write_imu(tmp_path / f"{name}.CSV", 1 + number), write_video(tmp_path / f"{name}.mp4", 0.2)]
     folder, recording = imported(tmp_path, files)
     assert [video.seat for video in recording.videos] == seats
-    lines = [len((folder / recording.seats[seat].imu).read_text().splitlines()) for seat in seats]
+    lines = [len((folder / recording.people[seat].imu).read_text().splitlines()) for seat in seats]
     assert lines == [51, 101, 151][: len(seats)]
 
 
@@ -90,7 +90,7 @@ def test_a_seat_is_called_after_its_sound_file_too(tmp_path):
     sound = [write_tones(tmp_path / "ann mic.wav", 1), tmp_path / "bo mic.wav"]
     soundfile.write(sound[1], np.random.default_rng(0).normal(0, 0.1, SAMPLE_RATE), SAMPLE_RATE)
     _, recording = imported(tmp_path, [*sound, write_imu(tmp_path / "Bo-head.csv")])
-    assert [seat.imu for seat in recording.seats] == [None, "imu-1.csv"]
+    assert [seat.imu for seat in recording.people] == [None, "imu-1.csv"]
 
 
 def test_an_imu_whose_seat_is_in_doubt_is_refused(tmp_path, library):
@@ -165,7 +165,7 @@ def test_erasing_and_expiry_take_the_stored_signals(tmp_path, shared_data):
     meeting_id = importing.add_files(library, [*write_talk(tmp_path), *files])
     folder = library.folder(meeting_id)
     find_head_events(folder, library.config)
-    erase_stretch(folder, 1, 5)
+    erase_span(folder, 1, 5)
     for _ in range(2):  # As erasing left them, and when they have been made again.
         for name in ("pose-0.npy", "marks-0.npy"):
             rows = np.load(folder / name)
@@ -185,7 +185,7 @@ def test_erasing_takes_the_sounds_without_words_too(tmp_path):
     folder, _ = imported(tmp_path, write_talk(tmp_path))
     cues = load_transcript(folder / TRANSCRIPT).utterances
     save_transcript(folder / CHECKPOINT, Transcript(participants=[], utterances=[], wordless=cues))
-    erase_stretch(folder, 5, 6)
+    erase_span(folder, 5, 6)
     assert load_transcript(folder / CHECKPOINT).wordless == [cues[0], cues[2]]
 
 

@@ -4,10 +4,11 @@ import soundfile
 
 from appliance.config import Config
 from appliance.meeting import SAMPLE_RATE
-from appliance.recording.folder import Gap, Recording, Seat
+from appliance.recording.folder import Channel, Gap, Person, Recording
 from appliance.signals import prosody
-from appliance.signals.extract import seat_signals, sensed_seats
+from appliance.signals.extract import read_signals, seat_signals
 from appliance.signals.streams import OF_SOUND, RATES
+from tests.recordings import with_microphones
 from tests.signals.heads import write_imu
 
 
@@ -48,8 +49,7 @@ def test_pauses_and_a_dead_microphone_are_missing_but_another_sensors_gap_is_not
         Gap(start_s=1, end_s=2, cause="sends nothing", sensor="camera"),
         Gap(start_s=3, end_s=4, cause="sends nothing", sensor="microphone"),
     ]
-    seats = [Seat(name="A", audio="seat-0.flac"), Seat(name="B", audio="lost.flac")]
-    Recording(duration_s=4, seats=seats, gaps=gaps).save(tmp_path)
+    with_microphones(["seat-0.flac", "lost.flac"], 4, gaps=gaps).save(tmp_path)
     heard, unheard = seat_signals(tmp_path, ["intensity", "head_speed", "head_pose"], Config())
     assert list(heard) == ["intensity"] and unheard == {}
     assert len(heard["intensity"]) == 400
@@ -57,15 +57,12 @@ def test_pauses_and_a_dead_microphone_are_missing_but_another_sensors_gap_is_not
 
 
 @pytest.mark.parametrize("name", [*OF_SOUND, "head_spectrogram"])
-def test_any_stretch_of_a_signal_is_as_it_is_in_the_whole(tmp_path, name):
+def test_any_span_of_a_signal_is_as_it_is_in_the_whole(tmp_path, name):
     saved(tmp_path, np.concatenate([tone(11, 200), np.zeros(SAMPLE_RATE), tone(11, 300)]))
     write_imu(tmp_path / "imu.csv", 22)
     gaps = [Gap(start_s=2, end_s=3, cause="paused"), Gap(start_s=11, end_s=12, cause="lost", sensor="A")]
-    Recording(duration_s=24, seats=[Seat(name="A", audio="seat-0.flac", imu="imu.csv")], gaps=gaps).save(
-        tmp_path
-    )
-    (seat,), rate = sensed_seats(tmp_path, Config()), RATES[name]
-    rows = seat.get(name)
+    with_microphones(["seat-0.flac"], 24, "imu.csv", gaps=gaps).save(tmp_path)
+    rows, rate = read_signals(tmp_path, Config(), {}).of(0, name), RATES[name]
     whole = rows[:]
     assert len(rows) == len(whole) == 24 * rate and np.isfinite(whole[[rate, 20 * rate]]).all()
     for start_s, end_s in [(0, 0.04), (0.02, 2.5), (2.5, 11.5), (11.5, 23.5), (23.5, 30), (30, 31), (5, 5)]:
@@ -76,15 +73,17 @@ def test_any_stretch_of_a_signal_is_as_it_is_in_the_whole(tmp_path, name):
 
 def test_speakers_who_share_a_track_share_the_work(tmp_path):
     saved(tmp_path, tone(1, 200)).rename(tmp_path / "mix.flac")
-    Recording(duration_s=1, seats=[Seat(name="A", audio="mix.flac"), Seat(name="B")]).save(tmp_path)
-    first, second = (seat.get("intensity") for seat in sensed_seats(tmp_path, Config()))
+    people = [Person(seat=0, name="A"), Person(seat=1, name="B")]
+    Recording(duration_s=1, channels=[Channel(file="mix.flac")], people=people).save(tmp_path)
+    signals = read_signals(tmp_path, Config(), {})
+    first, second = (signals.of(seat, "intensity") for seat in (0, 1))
     assert first is second and first[50:51] == pytest.approx(-23, abs=0.1)
 
 
 def test_sound_that_breaks_off_is_missing_and_reported_once(tmp_path, caplog):
     path = saved(tmp_path, np.random.default_rng(0).normal(0, 0.1, 4 * SAMPLE_RATE))
     path.write_bytes(path.read_bytes()[: path.stat().st_size // 2])
-    Recording(duration_s=4, seats=[Seat(name="A", audio=path.name)]).save(tmp_path)
-    bands = next(sensed_seats(tmp_path, Config())).get("speech_spectrogram")
+    with_microphones([path.name], 4).save(tmp_path)
+    bands = read_signals(tmp_path, Config(), {}).of(0, "speech_spectrogram")
     assert np.isfinite(bands[:50]).all() and np.isnan(bands[150:160]).all() and np.isnan(bands[160:]).all()
     assert caplog.text.count("the microphone of seat 1 is left out") == 1

@@ -13,6 +13,7 @@ from appliance.config.processing import InferenceSettings
 from appliance.inference.backends import open_backend
 from appliance.inference.engine import ShapeRange
 from appliance.meeting import Utterance
+from appliance.signals.meeting import MeetingSignals
 from appliance.training.quantize import export_int8
 from appliance.training.room_networks import BranchNetwork
 from tests.inference.test_plans import build  # noqa: F401
@@ -28,6 +29,10 @@ UTTERANCES = [replace(each, importance=each.start_s / 40) for each in random_utt
 def model(tmp_path_factory):
     folder = tmp_path_factory.mktemp("model")
     return folder, write_random_model(folder)
+
+
+def at_table(signals):
+    return MeetingSignals(dict(enumerate(signals)))
 
 
 def some_clips(branch, count=3):
@@ -106,19 +111,20 @@ def test_strips_stay_within_the_shapes_that_tensorrt_is_built_for(name):
 
 
 def test_seats_go_round_the_table_from_the_speaker():
-    assert round_the_table(2, 4) == [[2], [3], [0], [1]]
-    assert round_the_table(4, 6) == [[4], [5], [0, 1, 2], [3]]
-    assert round_the_table(1, 3) == [[1], [2], [], [0]]
-    assert round_the_table(1, 2) == [[1], [], [0], []]
+    assert round_the_table(2, range(4)) == [[2], [3], [0], [1]]
+    assert round_the_table(4, range(6)) == [[4], [5], [0, 1, 2], [3]]
+    assert round_the_table(1, range(3)) == [[1], [2], [], [0]]
+    assert round_the_table(1, range(2)) == [[1], [], [0], []]
+    assert round_the_table(5, [0, 2, 5]) == [[5], [0], [], [2]]
     seats = [{"head_spectrogram": np.full((90, 15), np.expm1(seat / 4))} for seat in range(4)]
-    ((_, clip),) = clips(BRANCHES["HS"], [Utterance(seat=2, start_s=1, end_s=2, text="")], seats)
+    ((_, clip),) = clips(BRANCHES["HS"], [Utterance(seat=2, start_s=1, end_s=2, text="")], at_table(seats))
     np.testing.assert_allclose(4 * clip.mean(axis=(1, 2)), [2, 3, 0, 1], atol=1e-5)
 
 
 @pytest.mark.parametrize("name", ["SS", "SI"])
 def test_the_recordings_gain_changes_nothing(name):
     branch, seats = BRANCHES[name], random_signals(40, 4)
-    quieter = [{branch.signal: seat[branch.signal] - 12} for seat in seats]
+    quieter = at_table({branch.signal: seat[branch.signal] - 12} for seat in seats.seats.values())
     for (_, one), (_, other) in zip(
         *(clips(branch, UTTERANCES, each) for each in (seats, quieter)), strict=True
     ):
@@ -128,22 +134,23 @@ def test_the_recordings_gain_changes_nothing(name):
 def test_it_scores_with_whichever_signals_a_meeting_has(model):
     room, seats = RoomModel(model[0], CPU), random_signals(40, 4)
     assert room.rescore(UTTERANCES, seats)[1] == [branch.reads for branch in BRANCHES.values()]
+    seats = list(seats.seats.values())
     del seats[1]["head_spectrogram"]
     seats[0]["intensity"][:] = np.nan
-    seats = [{key: rows for key, rows in seat.items() if key != "head_pose"} for seat in seats]
-    opinions = room.opinions(UTTERANCES, seats)
-    assert list(opinions) == ["HS", "SS", "SI", "V"]
-    assert opinions["HS"].any(axis=0).tolist() == [each.seat != 1 for each in UTTERANCES]
-    assert all(np.isfinite(rows).all() for rows in opinions.values())
+    seats = at_table({key: rows for key, rows in seat.items() if key != "head_pose"} for seat in seats)
+    outputs = room.run_branches(UTTERANCES, seats)
+    assert list(outputs) == ["HS", "SS", "SI", "V"]
+    assert outputs["HS"].any(axis=0).tolist() == [each.seat != 1 for each in UTTERANCES]
+    assert all(np.isfinite(rows).all() for rows in outputs.values())
     rescored, _ = room.rescore(UTTERANCES, seats)
     assert sorted(each.importance for each in rescored) == [each.importance for each in UTTERANCES]
     wordless = [replace(each, text="") for each in UTTERANCES]
-    assert room.rescore(wordless, []) == (wordless, [])
+    assert room.rescore(wordless, at_table([])) == (wordless, [])
 
 
 @pytest.mark.parametrize("seats", [1, 4])
 def test_one_mixed_track_belongs_to_whoever_speaks(seats):
-    found = list(clips(BRANCHES["SI"], UTTERANCES, random_signals(40, 1) * seats))
+    found = list(clips(BRANCHES["SI"], UTTERANCES, at_table([random_signals(40, 1).seats[0]] * seats)))
     assert len(found) == len(UTTERANCES)
     assert all(clip[0].any() and not clip[1:].any() for _, clip in found)
 
@@ -151,5 +158,7 @@ def test_one_mixed_track_belongs_to_whoever_speaks(seats):
 def test_tracks_that_differ_for_only_a_moment_are_two():
     seats = [{"intensity": np.full(4000, -100, np.float32)} for _ in range(2)]
     seats[1]["intensity"][3000:3050] = -20
-    ((_, clip),) = clips(BRANCHES["SI"], [Utterance(seat=1, start_s=30, end_s=30.5, text="")], seats)
+    ((_, clip),) = clips(
+        BRANCHES["SI"], [Utterance(seat=1, start_s=30, end_s=30.5, text="")], at_table(seats)
+    )
     assert clip[0].mean() > clip[2].mean()

@@ -14,6 +14,7 @@ from appliance.analysis.room_model import MODELS
 from appliance.analysis.room_scoring import rescore
 from appliance.errors import RoomboxError
 from appliance.inference.backends import open_backend
+from appliance.signals.extract import read_signals
 from appliance.training.comparison import compare
 from tests import room_meetings
 from tests.conftest import ROOT
@@ -30,10 +31,9 @@ PLANTS = {
 def rescored(library, meeting_id):
     return rescore(
         library.load(meeting_id).utterances,
-        library.folder(meeting_id),
+        partial(read_signals, library.folder(meeting_id), library.config, {}),
         library.root / MODELS,
         open_backend(library.config.inference),
-        library.config,
     )
 
 
@@ -106,7 +106,7 @@ def test_a_room_without_a_model_loads_no_library_beyond_the_shipped_models(tmp_p
     code = (
         "import sys, pathlib, appliance.analysis.importance; shipped = {name.split('.')[0] for name in sys.modules};"
         "from appliance.analysis.room_scoring import rescore;"
-        "assert rescore([1], None, pathlib.Path(sys.argv[1]), None, None) == ([1], []);"
+        "assert rescore([1], None, pathlib.Path(sys.argv[1]), None) == ([1], []);"
         "assert {name.split('.')[0] for name in sys.modules} - set(sys.stdlib_module_names) <= shipped"
     )
     subprocess.run([sys.executable, "-c", code, tmp_path], cwd=ROOT, check=True)

@@ -136,7 +136,7 @@ def test_a_bad_upload_is_explained_and_a_good_one_is_queued(page, url, library, 
     expect(page.locator("h1")).to_have_text("会議 1")
     expect(page.get_by_text("Waiting to be processed")).to_be_visible()
     (meeting,) = meetings.newest_first(library.db)
-    assert len(Recording.load(library.folder(meeting.id)).seats) == 2
+    assert len(Recording.load(library.folder(meeting.id)).people) == 2
     assert not list((library.root / "web").iterdir())
 
     meetings.update(library.db, meeting.id, status="failed", error="the model is missing")

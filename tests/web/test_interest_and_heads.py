@@ -35,7 +35,7 @@ def store_lively(library, spots=SPOTS):
 
 def give_imu(library, meeting_id):
     recording = Recording.load(library.folder(meeting_id))
-    recording.seats[1].imu = "imu.csv"
+    recording.people[1].imu = "imu.csv"
     recording.save(library.folder(meeting_id))
 
 

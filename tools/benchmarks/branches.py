@@ -28,6 +28,7 @@ from appliance.inference.backends import CORES, open_backend
 from appliance.inference.engine import Engine
 from appliance.inference.onnx_runtime import OnnxRuntimeEngine
 from appliance.meeting import MAX_UTTERANCE_S, PAUSE_S, Utterance
+from appliance.signals.meeting import MeetingSignals
 from appliance.signals.streams import RATES, SeatSignals
 from appliance.training.quantize import Sample, export_float
 from appliance.training.room_networks import BranchNetwork, FusionNetwork
@@ -63,20 +64,21 @@ def ami_utterances(corpora: Path, seconds: float) -> list[Utterance]:
     return [each for each in utterances if each.end_s < seconds]
 
 
-def random_signals(seconds: float, seats: int) -> list[SeatSignals]:
+def random_signals(seconds: float, seats: int) -> MeetingSignals:
     chance = np.random.default_rng(0)
     spreads = {"HS": 10, "SS": 40, "SI": 40, "HP": 1}
-    return [
-        {
+    sensors: dict[int, SeatSignals] = {
+        seat: {
             branch.signal: spreads[branch.name]
             * chance.random(
-                (round(seconds * RATES[branch.signal]), branch.channels * branch.bands), np.float32
+                (round(seconds * RATES[branch.signal]), branch.components * branch.bands), np.float32
             )
             for branch in NONVERBAL
             if branch.signal
         }
-        for _ in range(seats)
-    ]
+        for seat in range(seats)
+    }
+    return MeetingSignals(sensors)
 
 
 def write_random_model(version: Path) -> dict[str, tuple[torch.nn.Module, Sample]]:
@@ -84,17 +86,17 @@ def write_random_model(version: Path) -> dict[str, tuple[torch.nn.Module, Sample
     torch.manual_seed(0)
     utterances, seats = random_utterances(60, 4), random_signals(60, 4)
     written: dict[str, tuple[torch.nn.Module, Sample]] = {}
-    opinions = {}
+    outputs = {}
     for name, branch in BRANCHES.items():
         network = BranchNetwork(branch).eval()
         _, inputs = next(strips(branch, islice(clips(branch, utterances, seats), 4)))
         network.export(name, [inputs], version)
         written[name] = network, inputs
-        opinions[name] = network(*map(torch.tensor, inputs.values()))[0].detach().numpy()
-    count = min(rows.shape[1] for rows in opinions.values())
-    opinions = {name: rows[:, :count] for name, rows in opinions.items()}
+        outputs[name] = network(*map(torch.tensor, inputs.values()))[0].detach().numpy()
+    count = min(rows.shape[1] for rows in outputs.values())
+    outputs = {name: rows[:, :count] for name, rows in outputs.items()}
     for name in FUSIONS:
-        fusion, inputs = FusionNetwork(name), fusion_inputs(name, np.zeros(count, np.float32), opinions)
+        fusion, inputs = FusionNetwork(name), fusion_inputs(name, np.zeros(count, np.float32), outputs)
         fusion.export(name, [inputs], version)
         written[name] = fusion, inputs
     Card.model_validate({"trained_at": "", "branches": list(BRANCHES), "trained_on": []}).save(version)
@@ -103,9 +105,9 @@ def write_random_model(version: Path) -> dict[str, tuple[torch.nn.Module, Sample
 
 def padded_windows(branch: Branch, some: Sequence[np.ndarray]) -> np.ndarray:
     """Clips as Paper3dCnn takes them."""
-    windows = np.zeros((len(some), branch.channels, branch.window, branch.bands, PLACES), np.float32)
+    windows = np.zeros((len(some), branch.components, branch.window, branch.bands, PLACES), np.float32)
     for window, clip in zip(windows, some, strict=True):
-        by_seat = clip[:, : branch.window].reshape(branch.channels, PLACES, -1, branch.bands)
+        by_seat = clip[:, : branch.window].reshape(branch.components, PLACES, -1, branch.bands)
         window[:, : by_seat.shape[2]] = by_seat.transpose(0, 2, 3, 1)
     return windows
 
@@ -117,9 +119,7 @@ def paper_engine(branch: Branch, folder: Path) -> Engine:
     return OnnxRuntimeEngine(path, threads=CORES)
 
 
-def papers_way(
-    engines: Sequence[Engine], utterances: Sequence[Utterance], seats: Sequence[SeatSignals]
-) -> None:
+def papers_way(engines: Sequence[Engine], utterances: Sequence[Utterance], seats: MeetingSignals) -> None:
     for branch, engine in zip(NONVERBAL, engines, strict=True):
         left = (clip for _, clip in clips(branch, utterances, seats))
         while batch := list(islice(left, PAPER_BATCH)):
@@ -152,7 +152,9 @@ def main() -> None:
     )
     seats = random_signals(seconds, options.seats)
     speech_s = sum(each.end_s - each.start_s for each in utterances)
-    print(f"{len(utterances)} utterances, {speech_s:.0f} s of speech, {len(seats)} seats, {CORES} threads")
+    print(
+        f"{len(utterances)} utterances, {speech_s:.0f} s of speech, {len(seats.seats)} seats, {CORES} threads"
+    )
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         write_random_model(folder)

@@ -127,7 +127,7 @@ def losses_s(box: Box, current: Round) -> dict[str, float]:
             frames += [video.start_s + frame.time for frame in container.decode(video=0)]
     moments = {
         "Seat 1 camera": np.array(frames),
-        "Seat 1 IMU": np.loadtxt(folder / str(recording.seats[0].imu), delimiter=",", skiprows=1, usecols=0),
+        "Seat 1 IMU": np.loadtxt(folder / str(recording.people[0].imu), delimiter=",", skiprows=1, usecols=0),
     }
     for number, file in enumerate(recording.audio_files(folder)):
         with av.open(str(file)) as container:

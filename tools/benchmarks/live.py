@@ -47,7 +47,7 @@ def live(inputs: Inputs, size: Size, *, room_model: bool) -> None:
         files = recording.audio_files(recorded)
         print(f"  Gaps of any sensor: {recording.gaps or 'none'}")
         print(f"  Samples dropped by the first sound card: {dropped_samples(folder, loop)}", flush=True)
-        files += [recorded / seat.imu for seat in recording.seats if seat.imu]
+        files += [recorded / each.imu for each in recording.people if each.imu]
         for name, argv in {
             "process of its files": room.box.argv("process", *map(str, files), "--json"),
             "reprocess": room.box.argv("reprocess", meeting_id, "--json"),

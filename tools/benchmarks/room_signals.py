@@ -14,6 +14,7 @@ import re
 import time
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import replace
+from functools import partial
 from itertools import cycle
 from multiprocessing import get_context
 from pathlib import Path
@@ -29,11 +30,19 @@ from appliance.config import Config
 from appliance.inference.backends import open_backend
 from appliance.meeting import Transcript
 from appliance.recording import imu
-from appliance.recording.folder import TRANSCRIPT, Recording, Seat, load_transcript, save_transcript
+from appliance.recording.folder import (
+    TRANSCRIPT,
+    Channel,
+    Person,
+    Recording,
+    load_transcript,
+    save_transcript,
+)
 from appliance.recording.journal import RAW, Journal, Track
 from appliance.recording.packets import Packet
 from appliance.recording.takes import TakeWriter, take_path
 from appliance.recording.tracks import pose_file, save_track
+from appliance.signals.extract import read_signals
 from appliance.signals.head_events import find_head_events
 
 LAG_S = 4.0
@@ -52,8 +61,9 @@ def write_meeting(data: Path, folder: Path, seconds: int, seats: int) -> None:
     _write_takes(data, folder, seconds, seats)
     utterances = [replace(each, importance=0.5) for each in random_utterances(seconds, seats)]
     save_transcript(folder / TRANSCRIPT, Transcript(participants=[], utterances=utterances))
-    sensed = [Seat(name="", audio=f"{seat % 2}.flac", imu=f"{seat % 2}.csv") for seat in range(seats)]
-    Recording(duration_s=seconds, seats=sensed).save(folder)
+    channels = [Channel(file=f"{seat % 2}.flac", seat=seat) for seat in range(seats)]
+    people = [Person(seat=seat, name="", imu=f"{seat % 2}.csv") for seat in range(seats)]
+    Recording(duration_s=seconds, channels=channels, people=people).save(folder)
 
 
 def _write_sound_and_imu(data: Path, folder: Path, seconds: int) -> None:
@@ -100,7 +110,7 @@ def follow(folder: Path, until_s: float) -> None:
     """Leave the poses of heads that sway."""
     times = np.arange(0, until_s, 1 / 15)[:, None]
     sway = np.sin(times * [0.1, 0.2, 0.3, 2, 0.5, 1]) * [0.1, 0.1, 0.1, 8, 25, 3] + [0, 0, 3, 0, 0, 0]
-    for seat in range(len(Recording.load(folder).seats)):
+    for seat in range(len(Recording.load(folder).people)):
         save_track(pose_file(folder, seat), np.hstack([times, sway * (1 + seat / 20)]))
 
 
@@ -108,11 +118,12 @@ def measure(folder: Path, stage: str) -> str:
 
     config = Config.model_validate({"interest": {"voice_and_video": True}})
     utterances, backend = load_transcript(folder / TRANSCRIPT).utterances, open_backend(config.inference)
+    signals = partial(read_signals, folder, config, {})
     began_s, used_s = time.perf_counter(), time.process_time()
     if stage == "scoring":
-        rescore(utterances, folder, folder, backend, config)
+        rescore(utterances, signals, folder, backend)
     elif stage == "voice_and_video":
-        find_interest(utterances, [], Recording.load(folder), folder, folder, config)
+        find_interest(utterances, [], Recording.load(folder).duration_s, signals, folder, config)
     else:
         find_head_events(folder, config)
     peak_mb = int(re.findall(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[0]) / 1024

@@ -17,7 +17,7 @@ import numpy as np
 
 from appliance.config import Config
 from appliance.recording import imu
-from appliance.recording.folder import Recording, Seat, Video
+from appliance.recording.folder import Person, Recording, Video
 from appliance.recording.importer import import_files
 from appliance.recording.media import probe
 from appliance.recording.video import make_playable
@@ -51,7 +51,7 @@ def time_imu(data: Path, folder: Path) -> None:
     imu.save_table(folder / "given.csv", rows)
     with timed("Importing an IMU table of 100 Hz", HOUR_S):
         imu.save_table(folder / "imu-0.csv", imu.read_imus([folder / "given.csv"], HOUR_S)[0].rows)
-    Recording(duration_s=HOUR_S, seats=[Seat(name="Seat 1", imu="imu-0.csv")]).save(folder)
+    Recording(duration_s=HOUR_S, people=[Person(seat=0, name="Seat 1", imu="imu-0.csv")]).save(folder)
     with timed("Its nods and shakes", HOUR_S):
         find_head_events(folder, Config())
     with timed("Reading the marks for the page", HOUR_S):
@@ -61,7 +61,7 @@ def time_imu(data: Path, folder: Path) -> None:
 def time_video(source: Path, folder: Path) -> None:
     make_playable(source, folder / "video.mp4")
     duration_s, videos = probe(source).duration_s, [Video(file="video.mp4", seat=0)]
-    Recording(duration_s=duration_s, seats=[Seat(name="Seat 1")], videos=videos).save(folder)
+    Recording(duration_s=duration_s, people=[Person(seat=0, name="Seat 1")], videos=videos).save(folder)
     with timed(f"Pose, gestures and attention of {source.name}", duration_s):
         find_head_events(folder, Config())
 

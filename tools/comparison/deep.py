@@ -8,6 +8,7 @@ import torch
 from torch import Tensor, nn
 
 from appliance.analysis.branches import BRANCHES, FUSIONS, Branch, clips
+from appliance.signals.meeting import MeetingSignals
 from tools.comparison.meetings import Observed, labels_of, undersample
 from tools.comparison.networks import STRUCTURES, fusion
 
@@ -54,7 +55,9 @@ def _clips(branch: Branch, meetings: Sequence[Observed], used: Sequence[int]) ->
     places = {number: place for place, number in enumerate(used)}
     found, first = {}, 0
     for meeting in meetings:
-        for index, clip in clips(branch, meeting.examples.utterances, meeting.signals):
+        for index, clip in clips(
+            branch, meeting.examples.utterances, MeetingSignals(dict(enumerate(meeting.signals)))
+        ):
             if first + index in places:
                 found[places[first + index]] = torch.from_numpy(clip[:, : branch.window]).half()
         first += len(meeting.labels)

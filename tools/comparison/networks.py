@@ -23,7 +23,7 @@ def cnn_2d(branch: Branch) -> nn.Sequential:
     That is section 4.2.1's account. Kernels that spanned the seats as channels would be the 3D-CNN again.
     """
     convolutions = nn.Sequential(
-        nn.ChannelShuffle(branch.channels),  # Puts each seat's channels side by side.
+        nn.ChannelShuffle(branch.components),  # Puts each person's components side by side.
         nn.Conv2d(branch.planes, KERNELS, branch.kernel, groups=PLACES),
         nn.ReLU(),
         nn.Conv2d(KERNELS, KERNELS, branch.kernel, groups=PLACES),

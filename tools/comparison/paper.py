@@ -20,7 +20,7 @@ class Paper3dCnn(nn.Module):
         super().__init__()
         self.branch = branch
         self.convolutions = nn.Sequential(
-            nn.Conv3d(branch.channels, KERNELS, (*branch.kernel, PLACES)),
+            nn.Conv3d(branch.components, KERNELS, (*branch.kernel, PLACES)),
             nn.ReLU(),
             nn.Conv3d(KERNELS, KERNELS, (*branch.kernel, 1)),
             nn.ReLU(),

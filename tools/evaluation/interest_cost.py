@@ -6,6 +6,7 @@ python -m tools.evaluation.interest_cost FILE...
 import sys
 import tempfile
 import time
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -14,6 +15,7 @@ from appliance.analysis.interest.find import find_interest
 from appliance.config import Config
 from appliance.jobs import importing, stages
 from appliance.recording.folder import Recording
+from appliance.signals.extract import read_signals
 from appliance.store import claims, found
 from appliance.store.library import Library
 
@@ -35,7 +37,14 @@ def main() -> None:
         for allowed in (False, True):
             config = Config.model_validate({"interest": {"voice_and_video": allowed}})
             began = _clocks()
-            find_interest(utterances, wordless, Recording.load(folder), folder, library.root, config)
+            find_interest(
+                utterances,
+                wordless,
+                Recording.load(folder).duration_s,
+                partial(read_signals, folder, config, {}),
+                library.root,
+                config,
+            )
             taken_s = _clocks() - began
             clock, cpu = (
                 f"{part:.3f} s ({part / whole:.1%})" for part, whole in zip(taken_s, whole_s, strict=True)

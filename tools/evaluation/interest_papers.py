@@ -8,7 +8,13 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import precision_recall_curve
 
 from appliance.analysis.interest.detector import Detector
-from appliance.analysis.interest.group import SEATS, audio_frames, group_frames, interval_means, seat_frames
+from appliance.analysis.interest.group import (
+    GROUP_SIZE,
+    audio_frames,
+    group_frames,
+    interval_means,
+    seat_frames,
+)
 from appliance.analysis.interest.hmm import chance_of_high
 from appliance.analysis.interest.spots import interval_levels
 from appliance.analysis.interest.talk import Talk
@@ -42,8 +48,8 @@ def fit_wrede(meetings: Sequence[Labelled]) -> Callable[[Talk], np.ndarray]:
 
 def hmm_features(detector: Detector) -> dict[str, Frames]:
     def by_seat(talk: Talk) -> np.ndarray:
-        frames = seat_frames(talk)[:SEATS]
-        return np.hstack(list(np.pad(frames, ((0, SEATS - len(frames)), (0, 0), (0, 0)))))
+        frames = seat_frames(talk)[:GROUP_SIZE]
+        return np.hstack(list(np.pad(frames, ((0, GROUP_SIZE - len(frames)), (0, 0), (0, 0)))))
 
     return {
         "HMM, early fusion of four seats": by_seat,

@@ -50,7 +50,7 @@ def attention_accuracy(people: list[tuple[np.ndarray, np.ndarray]], camera_off: 
         used = (true[:, 0] == -30) & (np.abs(true[:, 1]) < 30) | (true[:, 0] == 0) & (true[:, 1] % 30 == 0)
         expected = np.where(true[used, 0] < 0, TABLE, 2 - true[used, 1] / 30)
         rows = np.repeat(seen[used] + np.array([0, 0, 0, 0, camera_off, 0]), 2 * motion.RATE, axis=0)
-        faced = attention.attention(rows, attention.bearings(0, 4, clockwise=True))
+        faced = attention.attention(rows, attention.bearings(0, range(4), clockwise=True))
         right.append(faced[motion.RATE :: 2 * motion.RATE] == expected)
     return float(np.concatenate(right).mean())
 

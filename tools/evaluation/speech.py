@@ -18,7 +18,7 @@ import numpy as np
 from appliance.config.processing import InferenceSettings, SpeechSettings
 from appliance.inference.backends import open_backend
 from appliance.meeting import Utterance, no_progress
-from appliance.recording.audio import seat_file, write_audio
+from appliance.recording.audio import channel_file, write_audio
 from appliance.recording.media import decode, probe
 from appliance.speech.transcribe import transcribe
 from tools.evaluation.overlap import choose_readings, overlapping
@@ -30,7 +30,7 @@ def hear(seats: np.ndarray, settings: SpeechSettings | None = None) -> list[Utte
     """The utterances with words in (seats, samples), in order of start."""
     with tempfile.TemporaryDirectory() as folder:
         duration_s = write_audio(Path(folder), len(seats), [np.asarray(seats, np.float32)])
-        files = [Path(folder, seat_file(seat)) for seat in range(len(seats))]
+        files = [Path(folder, channel_file(seat)) for seat in range(len(seats))]
         found = transcribe(
             files, duration_s, settings or SpeechSettings(), open_backend(InferenceSettings()), no_progress
         )

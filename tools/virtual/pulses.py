@@ -14,15 +14,15 @@ def pulse_times(folder: Path) -> dict[str, np.ndarray]:
     """For each file, the moments on the meeting's clock at which a pulse begins."""
     recording = Recording.load(folder)
     found = {}
-    for seat in recording.seats:
-        if seat.audio:
-            size = 60 * SAMPLE_RATE
-            blocks = enumerate(soundfile.blocks(folder / seat.audio, size, dtype="float32"))
-            loud = [number * size + np.flatnonzero(np.abs(block) > 0.25) for number, block in blocks]
-            found[seat.audio] = _onsets(np.concatenate(loud) / SAMPLE_RATE)
-        if seat.imu:
-            rows = np.loadtxt(folder / seat.imu, delimiter=",", skiprows=1, usecols=(0, 1))
-            found[seat.imu] = _onsets(rows[rows[:, 1] > 45, 0])
+    for file in recording.audio_files(folder):
+        size = 60 * SAMPLE_RATE
+        blocks = enumerate(soundfile.blocks(file, size, dtype="float32"))
+        loud = [number * size + np.flatnonzero(np.abs(block) > 0.25) for number, block in blocks]
+        found[file.name] = _onsets(np.concatenate(loud) / SAMPLE_RATE)
+    for person in recording.people:
+        if person.imu:
+            rows = np.loadtxt(folder / person.imu, delimiter=",", skiprows=1, usecols=(0, 1))
+            found[person.imu] = _onsets(rows[rows[:, 1] > 45, 0])
     for video in recording.videos:
         with av.open(str(folder / video.file)) as container:
             frames = container.decode(video=0)

@@ -2,7 +2,7 @@
 
 import logging
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Literal
 
@@ -13,19 +13,19 @@ from appliance.analysis.interest.hmm import Stream, chance_of_high
 from appliance.analysis.interest.spots import level_curve, per_second
 from appliance.analysis.interest.talk import Talk
 from appliance.meeting import INTERVAL_S
-from appliance.signals.streams import RATES, Sensed
+from appliance.signals.streams import RATES, SignalSource
 
 log = logging.getLogger(__name__)
 
 ROOM_WEIGHTS = "interest.json"
-# Silence is 0, so speech is put this many deviations above it.
+# This is added to speech's z-scores, so that they lie above silence, which is 0.
 _ABOVE_SILENCE = 3
 # The paper's meetings all have this many people.
-SEATS = 4
+GROUP_SIZE = 4
 
 
 def seat_frames(talk: Talk) -> np.ndarray:
-    """(seats, seconds, 3): energy, pitch and speaking rate, from who talks most to who talks least."""
+    """(speakers, seconds, 3): energy, pitch and speaking rate, from who talks most to who talks least."""
     assert talk.prosody is not None
     length = talk.end - talk.start
     amounts = [
@@ -40,7 +40,7 @@ def seat_frames(talk: Talk) -> np.ndarray:
 
 def group_frames(talk: Talk) -> np.ndarray:
     """The mean over the group, as if it were four: silent listeners must not make a big meeting look calm."""
-    return seat_frames(talk).sum(axis=0) / SEATS
+    return seat_frames(talk).sum(axis=0) / GROUP_SIZE
 
 
 def audio_frames(talk: Talk, involvement: np.ndarray) -> np.ndarray:
@@ -48,11 +48,11 @@ def audio_frames(talk: Talk, involvement: np.ndarray) -> np.ndarray:
     return np.c_[group_frames(talk), np.log(level_curve(talk, involvement) + 0.01)]
 
 
-def video_frames(seats: Sequence[Sensed], duration_s: float) -> np.ndarray:
+def video_frames(heads: Iterable[SignalSource], duration_s: float) -> np.ndarray:
     """The group's mean head motion, and how far heads are turned from where they rest. NaN where unseen."""
     seconds = max(math.ceil(duration_s), 1)
     totals, counts = np.zeros((2, seconds, 2))
-    for signals in seats:
+    for signals in heads:
         speed, pose = signals.get("head_speed"), signals.get("head_pose")
         yaw = np.zeros(0) if pose is None else pose[:][:, 4]
         angle = np.abs(yaw - np.nanmedian(yaw)) if np.isfinite(yaw).any() else np.zeros(0)

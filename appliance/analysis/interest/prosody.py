@@ -5,13 +5,14 @@ differs, and the signal: `bz-ma-av-F0` is the highest of the words' mean pitches
 baseline and as a z-score.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 
 from appliance.analysis.words import words
 from appliance.meeting import Utterance
-from appliance.signals.streams import RATES, Sensed
+from appliance.signals.meeting import MeetingSignals
+from appliance.signals.streams import RATES
 
 _NORMALISATIONS = {"F0": ("a", "b", "z", "bz"), "En": ("a", "z")}
 _OPERATIONS = ("av", "ma", "mi", "rg", "ma-av", "av-ma", "av-mi", "mi-av")
@@ -28,15 +29,16 @@ Features = dict[str, np.ndarray]
 """By name, a value for each utterance; NaN where it has no voiced frame."""
 
 
-def prosodic_features(utterances: Sequence[Utterance], signals: Mapping[int, Sensed]) -> Features:
-    """All 48, from each seat's pitch and intensity.
+def prosodic_features(utterances: Sequence[Utterance], signals: MeetingSignals) -> Features:
+    """All 48, from each speaker's pitch and intensity.
 
-    Words have no times of their own here, so an utterance is cut into as many equal parts as it has words.
+    Not every transcript has word times, so an utterance is cut into as many equal parts as it has words.
     """
     features = no_features(len(utterances))
-    for seat, sensed in signals.items():
+    for seat in {each.seat for each in utterances}:
         own = [(number, each) for number, each in enumerate(utterances) if each.seat == seat]
-        if not own or (pitches := sensed.get("pitch")) is None or (levels := sensed.get("intensity")) is None:
+        pitches, levels = signals.of(seat, "pitch"), signals.of(seat, "intensity")
+        if pitches is None or levels is None:
             continue
         pitch, intensity = np.full(len(pitches), np.nan), levels[:].astype(float)
         word, owner, counted = np.full(len(pitch), -1), np.zeros(len(pitch), int), 0

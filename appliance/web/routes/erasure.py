@@ -53,7 +53,7 @@ def preview(meeting_id: str) -> ResponseReturnValue:
 
 @routes.post("")
 def erase(meeting_id: str) -> ResponseReturnValue:
-    from appliance.recording.erase import erase_stretch
+    from appliance.recording.erase import erase_span
 
     library, asked = site.library, body(Erasure)
     with claims.claim_from_worker(library, meeting_id):
@@ -62,7 +62,7 @@ def erase(meeting_id: str) -> ResponseReturnValue:
             raise MeetingBusyError(meeting_id)
         silence = _silence(meeting, asked)
         # The files go first: after a crash the page still shows the text, and so that the job isn't done.
-        erase_stretch(library.folder(meeting_id), silence.start_s, silence.end_s)
+        erase_span(library.folder(meeting_id), silence.start_s, silence.end_s)
         removed = erase_words(library, meeting_id, silence)
         audit(f"erase {silence.start_s:.1f} to {silence.end_s:.1f} s", meeting_id)
         scrub(library.db)

@@ -11,7 +11,7 @@ from werkzeug.exceptions import NotFound
 from appliance.analysis.participation import participation
 from appliance.exports import FORMATS
 from appliance.signals.head_events import head_events_due, load_head_events
-from appliance.store import claims, deletions, interest, meetings, processing
+from appliance.store import claims, deletions, edits, interest, meetings, processing
 from appliance.transcript.words import timed_words
 from appliance.web.bodies import MAX_ROWS, Body, body
 from appliance.web.routes.room import attach_booking
@@ -77,7 +77,8 @@ def who_took_part(meeting_id: str) -> ResponseReturnValue:
 def heads(meeting_id: str) -> ResponseReturnValue:
     meetings.info(site.library.db, meeting_id)
     folder = site.library.folder(meeting_id)
-    return {"due": head_events_due(folder), "seats": list(map(vars, load_head_events(folder)))}
+    events = load_head_events(folder, edits.load(site.library.db, meeting_id).merged)
+    return {"due": head_events_due(folder), "seats": list(map(vars, events))}
 
 
 @routes.put("/rating")

@@ -11,8 +11,8 @@ from appliance.analysis.participation import participation
 from appliance.exports import FORMATS
 from appliance.meeting import Meeting
 from appliance.recording.folder import Video
-from appliance.signals.head_events import head_events_due, load_head_events
-from appliance.store import access, bookings, interest, meetings, outbox
+from appliance.signals.head_events import HeadEvents, head_events_due, load_head_events
+from appliance.store import access, bookings, edits, interest, meetings, outbox
 from appliance.web.routes.media import playable
 from appliance.web.site import site
 from appliance.web.transcript import transcript_html
@@ -34,7 +34,7 @@ def show(meeting_id: str) -> str:
     media, calendar = playable(meeting_id), site.calendar if visitor().admin else None
     folder = site.library.folder(meeting_id)
     sensors, heads_due = (
-        {each.seat: each.sensors for each in load_head_events(folder)},
+        {each.seat: each.sensors for each in _heads(meeting_id)},
         head_events_due(folder),
     )
     rates = bool(visitor().admin and site.library.config.interest.voice_and_video and meeting.interest)
@@ -71,8 +71,12 @@ def progress_part(meeting_id: str) -> str:
     return render_template("parts/progress.html", meeting=meetings.info(site.library.db, meeting_id))
 
 
+def _heads(meeting_id: str) -> list[HeadEvents]:
+    return load_head_events(site.library.folder(meeting_id), edits.load(site.library.db, meeting_id).merged)
+
+
 def _notes(meeting: Meeting, *, with_minutes: bool = True) -> dict[str, Any]:
-    heads = load_head_events(site.library.folder(meeting.id)) if site.settings.person_scores else []
+    heads = _heads(meeting.id) if site.settings.person_scores else []
     return {
         "meeting": meeting,
         "sections": make_minutes(meeting).sections() if with_minutes else None,

@@ -1,4 +1,4 @@
-"""A signal as long as its meeting, of which each stretch is worked out when it is asked for."""
+"""A signal as long as its meeting, whose rows are computed when they are asked for."""
 
 import math
 from collections.abc import Callable
@@ -10,14 +10,14 @@ from appliance.signals.prosody import SILENCE_DB
 from appliance.signals.streams import OF_SOUND, RATES, Signal
 
 Reader = Callable[[slice], np.ndarray]
-"""Gives a stretch's rows, or fewer where the sensor's data ends."""
+"""Gives the rows that are asked for, or fewer where the sensor's data ends."""
 
 
 def row_count(recording: Recording, rate: int) -> int:
     return math.ceil(round(recording.duration_s * rate, 6))
 
 
-class Stretches:
+class LazyRows:
     """`Rows` that are NaN past the sensor's data and in the recording's gaps."""
 
     def __init__(self, name: Signal, read: Reader, recording: Recording) -> None:
@@ -41,6 +41,6 @@ class Stretches:
         result[: len(values)] = values
         for start, end, of_all in self._gaps[(self._gaps[:, 0] < last) & (self._gaps[:, 1] > first)]:
             part = result[max(start - first, 0) : end - first]
-            # The recorder fills a microphone's gap with zeros, and only its own.
+            # Within one sensor's gap only silent rows are missing, since other microphones may have worked.
             part[... if of_all else part <= SILENCE_DB] = np.nan
         return np.ascontiguousarray(result[::step])
