@@ -1,1 +1,1 @@
-"""What a meeting amounts to: importance and the summary."""
+"""Analysing a transcript: importance, the summary and minutes, hot spots, and notices."""

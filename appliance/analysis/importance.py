@@ -25,7 +25,7 @@ from appliance.meeting import Utterance
 TEXT_ENCODER, FUSION, VOCABULARY = "text-encoder.onnx", "v-nv.int8.onnx", "vocabulary.txt"
 TEXT_WIDTH = 384
 _WINDOWS_PER_RUN = 8
-# The fusion takes a long meeting in parts, each with more neighbours to either side than it can see.
+# A long meeting is fused in parts, each padded with more neighbouring utterances than the network can see.
 _PART, _NEIGHBOURS = 1920, 64
 
 SHAPES: dict[str, Shapes] = {

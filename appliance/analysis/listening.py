@@ -1,4 +1,4 @@
-"""How much each person faced whoever was speaking. It rates them, so it is only given on request."""
+"""How much each person faced whoever was speaking. It scores individuals, so it is shown only on request."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -12,7 +12,7 @@ _TICKS_PER_S = 10
 
 
 def facing_shares(utterances: Sequence[Utterance], heads: Sequence[HeadEvents]) -> dict[int, float]:
-    """By seat: of the time in which its face was seen and only others spoke, the share spent facing one."""
+    """By seat: of the time in which the person's face was seen and only others spoke, the share spent facing one."""
     if not utterances or not any(each.attention for each in heads):
         return {}
     ticks = round(max(each.end_s for each in utterances) * _TICKS_PER_S)

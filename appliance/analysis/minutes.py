@@ -130,7 +130,7 @@ def make_minutes(meeting: Meeting, link: str | None = None) -> Minutes:
 
 
 def _passages(lines: list[Line]) -> list[Passage]:
-    """An ellipsis stands where something else was said between two lines, be it by the same speaker."""
+    """An ellipsis stands where something else was said between two lines, even by the same speaker."""
     passages: list[Passage] = []
     for last, line in pairwise([lines[0], *lines]):
         if passages and line.speaker == last.speaker and line.start_s - last.end_s <= PASSAGE_GAP_S:
@@ -146,7 +146,7 @@ def _passages(lines: list[Line]) -> list[Passage]:
 
 
 def _bars(levels: list[float]) -> str:
-    """The meeting from start to end in one line of text; nothing if it never leaves the lowest bar."""
+    """The levels of interest as one line of bar characters; empty if every bar would be the lowest."""
     step = max(1, math.ceil(len(levels) / _MOST_BARS))
     peaks = (max(levels[first : first + step]) for first in range(0, len(levels), step))
     bars = "".join(_BARS[min(int(peak * len(_BARS)), len(_BARS) - 1)] for peak in peaks)
@@ -157,14 +157,14 @@ def _by_topic(utterances: list[Utterance], lines: dict[int, Line]) -> list[Topic
     from appliance.analysis.topics import keywords, topic_starts  # Readers of minutes need no NumPy.
 
     starts = topic_starts([utterance.text for utterance in utterances])
-    stretches = [utterances[first:end] for first, end in pairwise([*starts, len(utterances)])]
-    quoted = [[lines[each.id] for each in stretch if each.id in lines] for stretch in stretches]
+    parts = [utterances[first:end] for first, end in pairwise([*starts, len(utterances)])]
+    quoted = [[lines[each.id] for each in part if each.id in lines] for part in parts]
     names = keywords(
-        [[each.text for each in stretch] for stretch in stretches],
+        [[each.text for each in part] for part in parts],
         [[line.text for line in group] for group in quoted],
     )
     return [
-        Topic(keywords=name, start_s=stretch[0].start_s, lines=group)
-        for stretch, group, name in zip(stretches, quoted, names, strict=True)
+        Topic(keywords=name, start_s=part[0].start_s, lines=group)
+        for part, group, name in zip(parts, quoted, names, strict=True)
         if group
     ]

@@ -13,7 +13,7 @@ class Share:
     talk_share: float = 0.0
     turns: int = 0
     important_share: float | None = None
-    """The person's share of the summary's utterances. It rates them, so it is only given on request."""
+    """The person's share of the summary's utterances. It scores individuals, so it is shown only on request."""
 
 
 def participation(meeting: Meeting, *, scores: bool = False) -> list[Share]:

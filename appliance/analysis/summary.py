@@ -8,7 +8,7 @@ from appliance.meeting import Utterance
 
 # An utterance repeats another when this share of its distinct words is already there.
 REPEAT_SHARE = 0.8
-# Under this score an utterance is padding, however much of the budget is left.
+# An utterance with a lower score is left out, however much of the budget remains.
 MIN_IMPORTANCE = 0.1
 
 
@@ -24,7 +24,7 @@ def select_summary(utterances: Sequence[Utterance], settings: SummarySettings) -
                 continue
             if any(len(distinct & other) >= REPEAT_SHARE * len(distinct) for other in chosen.values()):
                 continue
-            # Stopping here, not skipping on, keeps the last few words from going to a "Yes."
+            # Going on would fill the last few words of the budget with short utterances such as "Yes."
             if chosen and (length > left or utterance.importance < MIN_IMPORTANCE):
                 break
         chosen[utterance.id] = distinct

@@ -1,7 +1,7 @@
 """The nonverbal input: who spoke when, around each utterance, for the speaker and for the others.
 
 After the SP/OT and PR features of Nihei and Nakano (4.1.1, 4.1.2). The others are always taken together,
-so the features mean the same for any number of seats. Each is scaled to lie within about -3 to 3.
+so the features mean the same for any number of people. Each is scaled to lie within about -3 to 3.
 """
 
 from collections.abc import Sequence
@@ -19,7 +19,7 @@ def timing_features(utterances: Sequence[Utterance]) -> np.ndarray:
     start = np.array([utterance.start_s for utterance in utterances])
     end = np.array([utterance.end_s for utterance in utterances])
     start, end = start - start[0], end - start[0]
-    _, seat = np.unique([utterance.seat for utterance in utterances], return_inverse=True)
+    _, speaker = np.unique([utterance.seat for utterance in utterances], return_inverse=True)
     length = np.maximum(end - start, 0.05)
     total_s = max(end.max(), 1)
 
@@ -28,8 +28,8 @@ def timing_features(utterances: Sequence[Utterance]) -> np.ndarray:
     spans += [span for size in WINDOWS_S for span in ((start - size, start), (end, end + size))]
     own, everyone, own_starts = np.zeros((3, len(spans), len(start)))
     own_gap_before, own_gap_after, turn_before, turn_after = np.zeros((4, len(start)))
-    for each in range(seat.max() + 1):
-        mine = seat == each
+    for each in range(speaker.max() + 1):
+        mine = speaker == each
         talk = _talk_time(start[mine], end[mine], spans)
         everyone += talk
         own[:, mine] = talk[:, mine]
@@ -41,7 +41,7 @@ def timing_features(utterances: Sequence[Utterance]) -> np.ndarray:
     others = np.minimum((everyone - own) / sizes, 1.5)
     others_starts = _starts(start, spans) - own_starts
 
-    talk_s = np.bincount(seat, length)
+    talk_s = np.bincount(speaker, length)
     share = talk_s / talk_s.sum()
     heard_until = np.r_[0, np.maximum.accumulate(end)[:-1]]
     features = [
@@ -52,15 +52,15 @@ def timing_features(utterances: Sequence[Utterance]) -> np.ndarray:
         np.log1p(own_gap_after) - 1.5,
         np.arcsinh(start - heard_until),
         np.arcsinh(np.r_[start[1:], total_s] - end),
-        np.r_[False, seat[1:] == seat[:-1]],
-        np.r_[seat[1:] == seat[:-1], False],
+        np.r_[False, speaker[1:] == speaker[:-1]],
+        np.r_[speaker[1:] == speaker[:-1], False],
         np.log1p(turn_before) / 1.5,
         np.log1p(turn_after) / 1.5,
         2 * others[0],
         others[1],
         np.log1p(others_starts[0]),
-        (talk_s / talk_s.max())[seat] * 2 - 1,
-        np.log(share / (share**2).sum())[seat],
+        (talk_s / talk_s.max())[speaker] * 2 - 1,
+        np.log(share / (share**2).sum())[speaker],
         np.full(len(start), len(talk_s) == 1),
         2 * start / total_s - 1,
         2 * np.exp(-start / 120),
@@ -73,7 +73,7 @@ def timing_features(utterances: Sequence[Utterance]) -> np.ndarray:
 
 
 def _talk_time(start: np.ndarray, end: np.ndarray, spans: list[tuple[np.ndarray, np.ndarray]]) -> np.ndarray:
-    """Seconds of one seat's talk inside each span."""
+    """Seconds of one person's talk inside each span."""
     end = np.minimum(end, np.r_[start[1:], np.inf])
     done = np.cumsum(end - start)
     edges, talked = np.c_[start, end].ravel(), np.c_[done - (end - start), done].ravel()

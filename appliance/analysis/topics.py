@@ -24,7 +24,7 @@ _TERM = regex.compile(
 )
 BLOCK_TERMS = 10
 MAX_BLOCKS = 150
-# Chosen on AMI's training meetings. Without the cap, a long meeting's prior would drown its words.
+# Chosen on AMI's training meetings. Without the cap, the prior would outweigh the words of a long meeting.
 PRIOR = 2.0
 MAX_PRIOR_TOTAL = 400
 CUT_COST = 2.0

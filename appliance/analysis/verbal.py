@@ -108,7 +108,7 @@ class Windows:
 
 
 def pack(spoken: Sequence[list[str]], seats: Sequence[int], tokenizer: Tokenizer) -> Windows:
-    """Rows follow one speaker, since a pause often cuts a sentence that others' murmurs would break up."""
+    """Each speaker's utterances are packed together, so that others' murmurs don't break up their sentences."""
     opening, closing = (cast(int, tokenizer.token_to_id(name)) for name in ("[CLS]", "[SEP]"))
     encodings = tokenizer.encode_batch([" ".join(each) for each in spoken], add_special_tokens=False)
     rows: list[list[tuple[int, int]]] = []

@@ -16,7 +16,8 @@ _VERSION = {
 }
 _MARKS = {True: "important", False: "not important"}
 
-Span = tuple[int, int, Utterance]
+Annotation = tuple[int, int, Utterance]
+"""Start and end in milliseconds, and what is said."""
 
 
 def to_eaf(meeting: Meeting) -> str:
@@ -30,11 +31,11 @@ def to_eaf(meeting: Meeting) -> str:
         eaf.add_tier(NOTICES_TIER)
         end = max(round(meeting.duration_s * 1000), 1)
         eaf.add_annotation(NOTICES_TIER, 0, end, one_line(" ".join(meeting.notices)))
-    for name, (person, spans) in _tiers(meeting).items():
+    for name, (person, annotations) in _tiers(meeting).items():
         eaf.add_tier(name, "utterance", part=person)
         eaf.add_tier(f"importance@{name}", "label", parent=name)
         eaf.add_tier(f"mark@{name}", "label", parent=name)
-        for start, end, utterance in spans:
+        for start, end, utterance in annotations:
             eaf.add_annotation(name, start, end, one_line(utterance.text))
             parent = f"a{eaf.maxaid}"
             _add_label(eaf, f"importance@{name}", parent, str(utterance.importance))
@@ -49,12 +50,12 @@ def _add_label(eaf: Eaf, tier: str, parent: str, value: str) -> None:
     eaf.tiers[tier][1][eaf.generate_annotation_id()] = (parent, value, None, None)
 
 
-def _tiers(meeting: Meeting) -> dict[str, tuple[str, list[Span]]]:
+def _tiers(meeting: Meeting) -> dict[str, tuple[str, list[Annotation]]]:
     """Each tier's person and utterances, in milliseconds.
 
     ELAN forbids overlap within a tier, so a cue that overlaps the same person's last goes on a further tier.
     """
-    lanes: dict[int, list[list[Span]]] = {person.seat: [[]] for person in meeting.participants}
+    lanes: dict[int, list[list[Annotation]]] = {person.seat: [[]] for person in meeting.participants}
     for utterance in meeting.utterances:
         start = round(utterance.start_s * 1000)
         own = lanes[utterance.seat]
@@ -63,13 +64,12 @@ def _tiers(meeting: Meeting) -> dict[str, tuple[str, list[Span]]]:
         free = next(lane for lane in own if not lane or lane[-1][1] <= start)
         free.append((start, max(round(utterance.end_s * 1000), start + 1), utterance))
 
-    tiers: dict[str, tuple[str, list[Span]]] = {}
+    tiers: dict[str, tuple[str, list[Annotation]]] = {}
     used: Counter[str] = Counter()
     for person in meeting.participants:
         name = one_line(person.name)
-        base = tier = (
-            name.replace("@", " at ") or "Speaker"
-        )  # "@" is what sets the dependent tiers' names apart.
+        # Only the names of dependent tiers may hold an "@".
+        base = tier = name.replace("@", " at ") or "Speaker"
         for lane in lanes[person.seat]:
             while tier in tiers:
                 used[base] += 1

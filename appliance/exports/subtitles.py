@@ -50,12 +50,12 @@ def _spoken(meeting: Meeting) -> list[Cue]:
     ]
 
 
-def _head(number: int, cue: Cue, decimal_mark: str) -> str:
+def _head(number: int, cue: Cue, decimal_sign: str) -> str:
     """A cue's number and times."""
 
     def stamp(milliseconds: int) -> str:
         seconds, rest = divmod(milliseconds, 1000)
-        return f"{seconds // 3600:02}:{seconds // 60 % 60:02}:{seconds % 60:02}{decimal_mark}{rest:03}"
+        return f"{seconds // 3600:02}:{seconds // 60 % 60:02}:{seconds % 60:02}{decimal_sign}{rest:03}"
 
     start = round(cue.start_s * 1000)
     end = max(round(cue.end_s * 1000), start + 1)

@@ -20,7 +20,7 @@ def naming_damage(folder: Path) -> Iterator[None]:
 
 
 def named_damage(folder: Path, error: BaseException) -> BaseException:
-    """The error to report in place of this one: itself, unless it is unexpected and a file is damaged."""
+    """If the error is unexpected and a file is damaged, an error that names the file; else the error itself."""
     if isinstance(error, Exception) and not isinstance(error, RoomboxError | sqlite3.Error):
         try:
             _check_files(folder)

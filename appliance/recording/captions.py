@@ -19,7 +19,7 @@ _MARKUP = re.compile(
     r"</?(?:[biuv]|c|font|lang|ruby|rt)(?:[ .][^<>]*)?>|<[\d:.]+>|\{\\an\d\}|\x1b\[[\d;]*m", re.IGNORECASE
 )
 _VOICE = re.compile(r"<v(?:\.[^\s<>]*)?\s([^<>]*)>")
-# A cue's times, with text below them or with the file cut off among them.
+# Matches a cue's times if text follows them, or if the file was cut off in the middle of them.
 _TIMING = re.compile(r"^[\d:.,]+ ?-+>(?=.*\n.| ?[\d:]*\Z)", re.MULTILINE)
 # YouTube starts a cue with a line of one space. Anywhere else, such a line stands for an empty one.
 _SPACER = re.compile(r"^([\d:.,]+\s?-->.*\n)[^\S\n]+\n(?!(?:\d+\s*\n)?[\d:.,]+\s?-->)", re.MULTILINE)

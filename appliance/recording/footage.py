@@ -24,7 +24,7 @@ def video_packets(packets: Iterable[Packet]) -> Iterator[tuple[int, int, av.Pack
     decoded = None
     for shown_s, packet in on_clock(packets):
         reorder = round(packet.reorder_s * 1000)
-        # Later frames may need those from just before the meeting's start.
+        # Frames from before the meeting's start are kept at time 0, since later frames may depend on them.
         due = round(max(shown_s, 0) * 1000) - reorder
         decoded = due if decoded is None else max(due, decoded + 1)
         frame = av.Packet(packet.data)

@@ -1,4 +1,4 @@
-"""A seat's IMU table in a recording folder, and making one from the files that a user brings."""
+"""A person's IMU table in a recording folder, and making one from the files that a user brings."""
 
 import io
 import re
@@ -95,12 +95,12 @@ def _read(file: IO[bytes], path: Path, size: int) -> Table:
 
 
 def _family(path: Path) -> Path:
-    """What the files of one recording have in common."""
+    """The path without the sensor's name, which is the same for the files of one recording."""
     return path.parent / _SENSOR_NAME.sub("*", path.stem)
 
 
 def _on_clock(table: Table, accelerometer: Table, duration_s: float, path: Path) -> np.ndarray:
-    """Seconds from the recording's start are kept. Any other clock's first reading is the meeting's start."""
+    """The rows on the meeting's clock. Unless times count from the recording's start, the first becomes 0."""
     assert table.gyroscope is not None
     seconds = table.seconds - (0 if table.from_start and table.first_s < duration_s else table.first_s)
     gravity = np.full_like(table.gyroscope, np.nan)

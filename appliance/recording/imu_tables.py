@@ -16,7 +16,7 @@ import numpy as np
 from appliance.errors import InputError
 
 MAX_TITLE_LINES = 50
-# Time units lie a thousand apart, so the sampling rate tells them apart within this range.
+# Time units differ by factors of 1,000, so only one of them gives a sampling rate within this range.
 MIN_RATE, MAX_RATE = 2, 2000
 # No head turns 20 radians in a second, so a table with larger numbers counts degrees.
 MAX_RADIANS = 20
@@ -200,7 +200,7 @@ def _in_order(values: np.ndarray, path: Path) -> tuple[np.ndarray, np.ndarray]:
 
 
 def _in_g(values: np.ndarray, path: Path) -> tuple[np.ndarray | None, bool]:
-    """Gravity's own size shows the unit. Also says whether that is m/s²."""
+    """The acceleration in g, and whether it was in m/s². The unit is found from the size of gravity."""
     size = np.median(np.linalg.norm(values, axis=1))
     if size > 1500:
         raise InputError(path, "holds a sensor's raw counts; export it in g and degrees a second")

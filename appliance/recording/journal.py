@@ -74,7 +74,7 @@ def file_sizes(folder: Path) -> dict[str, int]:
 
 
 def space_to_finish(folder: Path) -> int:
-    """The most that finishing and compacting can need: twice the sound and IMUs, and one video take."""
+    """The most bytes that finishing and compacting can need: twice the sound and IMUs, and one video take."""
     sizes = file_sizes(folder / RAW)
     videos = [size for name, size in sizes.items() if name.startswith(("camera", "overview"))]
     return 2 * (sum(sizes.values()) - sum(videos) + max(videos, default=0))

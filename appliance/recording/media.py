@@ -107,7 +107,7 @@ def probe(path: Path) -> Media:
 
 def check_whole(path: Path) -> None:
     """Refuse a file that ends before its header says, as an interrupted copy does."""
-    for seeking in (True, False):  # Only a file that fails the look at its end is read through.
+    for seeking in (True, False):  # The whole file is read only if seeking to its end finds too little.
         with open_media(path) as container:
             stated_s = _stated_s(container)
             if stated_s <= MAX_LOST_S:
@@ -127,11 +127,13 @@ def check_whole(path: Path) -> None:
 
 
 def _stated_s(container: InputContainer) -> float:
-    """0 where the length is an estimate. A WAV's may be what its recorder planned before it died."""
+    """The length in the header, or 0 if it can't be trusted: an estimate, or a WAV's planned length."""
     kind, streams = container.format.name.partition(",")[0], container.streams
     tracks = [*streams.audio, *picture_streams(container)]
     seconds = max((float((each.duration or 0) * (each.time_base or 0)) for each in tracks), default=0)
-    if kind == "mp3":  # An estimate comes from the file's size, so it never needs more bytes than that.
+    if (
+        kind == "mp3"
+    ):  # A length that needs more bytes than the file has was stated, not estimated from its size.
         needed = seconds * (streams.audio[0].bit_rate or 0) / 8
         return seconds if needed > 1.01 * (container.size or 0) else 0
     if kind == "matroska":

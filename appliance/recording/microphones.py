@@ -8,7 +8,6 @@ import numpy as np
 import soundfile
 
 from appliance.meeting import SAMPLE_RATE, Participant, Transcript, Utterance
-from appliance.recording.audio import read_audio
 
 # A speaker's own microphone is this many times more powerful in their cues than in anyone else's.
 OWN_MICROPHONE = 2.0
@@ -21,7 +20,7 @@ def numbered_by_microphone(transcript: Transcript, files: Sequence[Path]) -> Tra
     """The transcript with each speaker's seat set to their channel's number. None if some speaker has none."""
     if not 1 < len(transcript.participants) <= len(files):
         return None
-    power = np.hstack([_power(block) for block in read_audio(files, 10)])
+    power = np.array(list(map(_power, files)))
     speaking = {person.seat: np.zeros(power.shape[1], np.float32) for person in transcript.participants}
     for cue in transcript.utterances:
         speaking[cue.seat][int(cue.start_s * _STEPS_PER_S) : int(cue.end_s * _STEPS_PER_S) + 1] = 1
@@ -56,9 +55,13 @@ def _own_channels(heard: dict[int, np.ndarray]) -> dict[int, int]:
     return {seat: int(power.argmax()) for seat, power in own.items() if power.any()}
 
 
-def _power(block: np.ndarray) -> np.ndarray:
-    steps = np.arange(0, block.shape[1], SAMPLE_RATE // _STEPS_PER_S)
-    return np.add.reduceat(np.square(block), steps, axis=1)
+def _power(file: Path) -> np.ndarray:
+    """The energy in each step of time."""
+    step = SAMPLE_RATE // _STEPS_PER_S
+    blocks = soundfile.blocks(file, 10 * SAMPLE_RATE, dtype="float32")
+    return np.concatenate(
+        [np.add.reduceat(np.square(each), np.arange(0, len(each), step)) for each in blocks]
+    )
 
 
 def _sampled_power(file: Path, cues: Sequence[Utterance]) -> float:

@@ -6,14 +6,14 @@ from typing import NamedTuple
 
 from appliance.errors import RoomboxError
 
-# Long enough to hold a packet that nothing delayed, and so short that drift is under a millisecond.
+# The look-ahead: long enough to include one undelayed packet, and short enough to drift under a millisecond.
 WINDOW_S = 3.0
-# A device's clock that gains this much between two packets has been set.
+# If a device's clock gains this much between two packets, it was reset.
 JUMP_S = 1.0
 
 
 class Packet(NamedTuple):
-    """A piece of a stream, with a mark that ties the device's clock to the box's."""
+    """A piece of a stream, with its time on both the device's clock and the box's."""
 
     heard_s: float
     """When it arrived: on the monotonic clock while live, and on the meeting's clock once stored."""
@@ -41,14 +41,14 @@ def on_clock(packets: Iterable[Packet]) -> Iterator[tuple[float, Packet]]:
     distance grows for good, and it does so from exactly the first packet after the drop.
     """
     waiting: deque[tuple[float, Packet]] = deque()
-    promptest: deque[Packet] = deque()  # Those that wait and that no later one beats.
-    # Counts only while packets flow in real time, so the window reaches past a stall and the burst after it.
+    least_delayed: deque[Packet] = deque()  # The waiting packets that have less delay than every later one.
+    # This time stands still during a stall and the burst after it, so the look-ahead reaches past both.
     flowed_s = 0.0
 
     def release() -> tuple[float, Packet]:
-        (_, packet), best = waiting.popleft(), promptest[0]
+        (_, packet), best = waiting.popleft(), least_delayed[0]
         if best is packet:
-            promptest.popleft()
+            least_delayed.popleft()
         return packet.device_s + delay_s(best), packet
 
     for packet in packets:
@@ -57,10 +57,10 @@ def on_clock(packets: Iterable[Packet]) -> Iterator[tuple[float, Packet]]:
         jumped = delay_s(last) - delay_s(packet) > JUMP_S + packet.length_s
         while waiting and (jumped or flowed_s - waiting[0][0] > WINDOW_S):
             yield release()
-        while promptest and delay_s(promptest[-1]) >= delay_s(packet):
-            promptest.pop()
+        while least_delayed and delay_s(least_delayed[-1]) >= delay_s(packet):
+            least_delayed.pop()
         waiting.append((flowed_s, packet))
-        promptest.append(packet)
+        least_delayed.append(packet)
     while waiting:
         yield release()
 

@@ -42,7 +42,7 @@ def read_cues(path: Path) -> list[Cue]:
     if not cues:
         names = one_line(", ".join(tier.name for tier in tiers)) or "none"
         raise InputError(path, f"no tier holds speech (it has: {names}); name each speaker's tier after them")
-    # A tier that names nobody may only gather what the speakers' tiers hold.
+    # A tier that names nobody is dropped if it only repeats the words of the speakers' tiers.
     named = {word for cue in cues if cue.name for word in _words(cue)}
     repeated = [word in named for cue in cues if not cue.name for word in _words(cue)]
     return [cue for cue in cues if cue.name] if sum(repeated) > 0.95 * len(repeated) else cues
@@ -62,7 +62,7 @@ def _speech(tiers: list[Tier]) -> list[tuple[Tier, _Role]]:
         for _ in range(10):
             top = parents.get(top.parent, top)
         role = role._replace(person=tier.participant or _role(top).person or role.person)
-        # Unless its name says so, neither a dependent tier is speech, nor nobody's tier of a type of its own.
+        # A dependent tier, or one whose type no participant's tier has, is speech only if its name says so.
         aside = tier.parent or (attributed and tier.type not in attributed)
         letters = sum(len(each.value.strip()) for each in tier.annotations)
         if letters and role.kind != "other" and (role.kind or not aside):
@@ -75,7 +75,7 @@ def _speech(tiers: list[Tier]) -> list[tuple[Tier, _Role]]:
 
 def _role(tier: Tier) -> _Role:
     name = one_line(tier.name)
-    if tier.participant:  # Whatever a person is called, their name is no kind of tier.
+    if tier.participant:  # The person's name is removed first, so that it isn't read as a kind of tier.
         own = regex.escape(one_line(tier.participant)).replace("@", "(?:@| at )")
         name = regex.sub(rf"(?<![^\W_]){own}(?![^\W_])", "", name, count=1)
     match = _KIND_LAST.search(name) or _KIND_FIRST.match(name)

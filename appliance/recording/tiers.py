@@ -21,7 +21,7 @@ class Annotation(NamedTuple):
     end_s: float
     value: str
     aligned: bool = True
-    """Whether it has times of its own, and does not just hang on another annotation."""
+    """Whether it has times of its own, rather than those of the annotation that it refers to."""
 
 
 @dataclass(frozen=True)
@@ -73,7 +73,7 @@ def read_textgrid(path: Path) -> list[Tier]:
     grid = TextGrid(xmax=0)
     try:
         grid.from_file(io.BytesIO(data), "utf-8")
-    except Exception as error:  # Whatever pympi stumbles over.
+    except Exception as error:  # pympi raises many kinds of error on a damaged file.
         raise InputError(path, "not a complete TextGrid; does it open in Praat?") from error
     return [
         Tier(tier.name, [Annotation(*interval) for interval in tier.intervals])

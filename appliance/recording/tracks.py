@@ -1,9 +1,9 @@
 """Signals that are kept in a recording folder: NumPy files of float32 rows that start with their time.
 
-    pose-N.npy     a seat's head position and rotation in each frame that has been analysed
-    marks-N.npy    for the page: its gesture and attention, then 0 where its camera, and its IMU, gave data
+    pose-N.npy     a person's head position and rotation in each frame that has been analysed
+    marks-N.npy    head events: gesture, attention, then for the camera and the IMU 0 where each gave data
 
-They go with the media, and erasing a stretch blanks their rows.
+N is the person's seat. They expire with the media, and erasing a span blanks its rows.
 """
 
 import os
@@ -29,7 +29,7 @@ def save_track(path: Path, rows: np.ndarray) -> None:
 
 
 def extend_track(path: Path, kept: int, rows: np.ndarray) -> None:
-    """Put rows after the first `kept`. The header counts them last, so a kill leaves a whole, shorter track."""
+    """Put rows after the first `kept`. The header is updated last, so a kill leaves a valid, shorter file."""
     if not kept:
         save_track(path, rows)
         return

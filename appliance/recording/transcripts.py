@@ -1,4 +1,4 @@
-"""The transcript that came with a meeting: each cue is one utterance, and each name one seat."""
+"""The transcript that came with a meeting: each cue is one utterance, and each name one person."""
 
 import unicodedata
 from collections.abc import Sequence
@@ -22,7 +22,9 @@ UNKNOWN_SPEAKER = "Unknown speaker"
 def read_transcript(paths: Sequence[Path]) -> Transcript:
     """From one file, or from a file for each speaker."""
     cues: list[Cue] = []
-    spellings: dict[str, str] = {}  # macOS stores an accent apart from its letter.
+    spellings: dict[
+        str, str
+    ] = {}  # One name may be spelt two ways: macOS stores accents as separate characters.
     for path in paths:
         more = [
             cue._replace(name=spellings.setdefault(unicodedata.normalize("NFKC", cue.name), cue.name))

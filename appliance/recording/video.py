@@ -36,7 +36,7 @@ def make_playable(source: Path, target: Path, reached: Callable[[float], None] |
 def cut_out(
     source: Path, start_s: float, end_s: float, new_path: Callable[[], Path]
 ) -> list[tuple[Path, float]]:
-    """Write what lies before and after a stretch of a playable video. Gives each piece and where it starts.
+    """Write what lies before and after a span of a playable video. Gives each piece and where it starts.
 
     Nearly all is copied. Only the frames on either side that depend on erased ones are encoded again.
     """
@@ -56,7 +56,7 @@ def cut_out(
 
 
 class _NoFramesError(Exception):
-    """Leaves a `replacing` block without a file."""
+    """Raised to leave a `replacing` block without creating its file."""
 
 
 def _write(

@@ -1,4 +1,4 @@
-"""What the recorder has stored of the close-ups. The page asks too, so this loads no decoder."""
+"""Listing the recorder's takes of the close-ups. The page uses this too, so it imports no decoder."""
 
 from pathlib import Path
 

@@ -1,4 +1,4 @@
-"""A seat's close-up as frames on the meeting's clock: from its videos, or from takes until those are made."""
+"""A person's close-up as frames on the meeting's clock: from its videos, or from takes until those are made."""
 
 import math
 from collections.abc import Callable, Iterable, Iterator
@@ -15,7 +15,7 @@ from appliance.recording.takes import read_take
 from appliance.signals.cameras import close_up_takes
 
 Frames = Iterator[tuple[float, av.VideoFrame]]
-# A video that ends this soon after a moment has nothing to add to it.
+# A video is not decoded if no more than this much of it is left to analyse.
 _ENDING_S = 0.5
 
 
@@ -42,7 +42,7 @@ def take_frames(take: Path, after_s: float, growing: Callable[[], bool] = lambda
     packets = read_take(take, growing, after_s)
     if header := next(packets, None):
         with described(header) as stream:
-            stream.codec_context.thread_count = 1  # More would hold frames back.
+            stream.codec_context.thread_count = 1  # With more threads, the decoder would deliver frames late.
             for pts, frame in _decoded(stream, (packet for *_, packet in video_packets(packets))):
                 yield pts / 1000, frame
 
@@ -60,7 +60,7 @@ def _video_frames(path: Path, start_s: float, after_s: float, duration_s: float)
 
 
 def _decoded(stream: av.VideoStream, packets: Iterable[av.Packet]) -> Iterator[tuple[int, av.VideoFrame]]:
-    """A packet that a network has damaged costs only its own frame."""
+    """A damaged packet is skipped, and decoding goes on with the next."""
     for packet in chain(packets, [None]):
         with suppress(av.FFmpegError):
             frames = stream.codec_context.decode(packet)

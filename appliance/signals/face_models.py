@@ -14,7 +14,7 @@ from appliance.system.files import replacing
 
 log = logging.getLogger(__name__)
 
-# The last release that holds its models. It is only unpacked: installing it would hold NumPy back.
+# The last release that holds its models. It is only unpacked, since installing it would force an old NumPy.
 WHEEL = "mediapipe==0.10.21"
 SUBFOLDER = "google/mediapipe"
 DETECTOR, MESH = "face_detection_short_range.tflite", "face_landmark.tflite"

@@ -11,7 +11,7 @@ from appliance.config import Config
 from appliance.signals import face_models
 
 _DETECTOR_SIDE, _MESH_SIDE = 128, 192
-# The mesh wants a margin round the face.
+# The mesh model needs a margin round the face.
 _MARGIN = 1.5
 # The detector's two grids, with the boxes that it proposes in each cell.
 _ANCHORS = np.array(

@@ -14,7 +14,7 @@ from appliance.signals.streams import NOD, SHAKE, runs
 
 MIN_STROKE_SPEED = 5.0  # Degrees a second
 MIN_STROKE_DEGREES = 2.0
-# The next stroke turns back by a like angle, after a rest not much longer than the strokes.
+# In a gesture, each stroke turns back by a similar angle, after a rest not much longer than the strokes.
 MAX_ANGLE_RATIO = 4.0
 MAX_REST_IN_STROKES, MAX_REST_S = 1.5, 2.0
 # Two strokes are a nod only if they are quick, and larger than what a smile does to the face tracker.
@@ -61,7 +61,7 @@ def _strokes(along: np.ndarray, across: np.ndarray) -> Iterator[_Stroke]:
 def _chains(strokes: Iterator[_Stroke]) -> Iterator[list[_Stroke]]:
     chain: list[_Stroke] = []
     for stroke in _joined(strokes):
-        if chain and not _answers(chain[-1], stroke):
+        if chain and not _reverses(chain[-1], stroke):
             yield chain
             chain = []
         chain.append(stroke)
@@ -70,7 +70,7 @@ def _chains(strokes: Iterator[_Stroke]) -> Iterator[list[_Stroke]]:
 
 
 def _joined(strokes: Iterator[_Stroke]) -> list[_Stroke]:
-    """A stroke that falters, or that the sensor lost a part of, is still one."""
+    """Join strokes in one direction that only a hesitation or missing data divides."""
     joined: list[_Stroke] = []
     for stroke in strokes:
         if joined and joined[-1].degrees * stroke.degrees > 0 and stroke.start - joined[-1].end <= RATE / 2:
@@ -80,7 +80,7 @@ def _joined(strokes: Iterator[_Stroke]) -> list[_Stroke]:
     return joined
 
 
-def _answers(first: _Stroke, second: _Stroke) -> bool:
+def _reverses(first: _Stroke, second: _Stroke) -> bool:
     length = (first.end - first.start + second.end - second.start) / 2
     soon = second.start - first.end <= min(MAX_REST_IN_STROKES * length, MAX_REST_S * RATE)
     return soon and 1 / MAX_ANGLE_RATIO <= -second.degrees / first.degrees <= MAX_ANGLE_RATIO

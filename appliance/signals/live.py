@@ -22,7 +22,7 @@ _SAVE_EVERY_S = 0.5
 def follow_heads(folder: Path, config: Config, recording: Callable[[], bool]) -> None:
     """Keep the pose tracks up with the close-ups while `recording` says so; it is asked from several threads.
 
-    This may be killed at any moment. What it leaves undone, for any reason, is done when a signal is wanted.
+    This may be killed at any moment. What it leaves undone, for any reason, is done when a signal is needed.
     """
     seats = close_up_takes(folder)
     if not seats:
@@ -32,7 +32,7 @@ def follow_heads(folder: Path, config: Config, recording: Callable[[], bool]) ->
     from appliance.signals import faces
 
     faces.prepare(config)
-    cv2.setNumThreads(1)  # Its own threads spin while they wait, and speech needs the other cores.
+    cv2.setNumThreads(1)  # OpenCV's idle threads use the CPU, which speech recognition needs.
     with ThreadPoolExecutor(len(seats), "head") as threads:
         for seat in seats:
             threads.submit(_follow, folder, seat, config, recording)

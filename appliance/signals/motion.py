@@ -12,7 +12,7 @@ from appliance.signals.streams import RATES
 RATE = RATES["head_speed"]
 # A hole of up to this length is bridged. A longer one is missing data.
 MAX_HOLE_S = 0.3
-# EM always finds two clusters. They count only on either side of this speed, in degrees a second.
+# EM always finds two clusters, so they are used only if this speed, in degrees a second, lies between them.
 STILL_SPEED = 8.0
 # What the data sheets of cheap gyroscopes allow them to read at rest, in degrees a second.
 MAX_OFFSET = 20.0
@@ -60,13 +60,13 @@ def running_mean(values: np.ndarray, seconds: float) -> np.ndarray:
 
 
 def from_imu(table: Iterable[np.ndarray], rows: int) -> HeadMotion:
-    """From a seat's IMU table, in blocks."""
+    """From a person's IMU table, in blocks."""
     blocks = chain([np.zeros((0, 7))], table)
     parts = [(*_averaged(each[:, 0], each[:, 1:4]), *_averaged(each[:, 0], each[:, 4:7])) for each in blocks]
     turned_s, turned, pulled_s, pulled = map(np.concatenate, zip(*parts, strict=True))
     turning = on_grid(turned_s, turned, rows)
     known = turning[np.isfinite(turning[:, 0])]
-    # A head comes back to where it was, so what is left on average is the gyroscope's offset.
+    # A head's turns cancel out over time, so the median reading is the gyroscope's offset.
     if len(known) >= 10 * RATE and np.abs(offset := np.median(known, axis=0)).max() <= MAX_OFFSET:
         turning -= offset
     gravity = running_mean(on_grid(pulled_s, pulled, rows), 2)

@@ -1,4 +1,4 @@
-"""A seat's head position and rotation, from its close-up (Nihei and Nakano, 3.2)."""
+"""A person's head position and rotation, from its close-up (Nihei and Nakano, 3.2)."""
 
 import math
 from collections.abc import Callable, Iterator
@@ -15,7 +15,7 @@ from appliance.signals.close_ups import Frames, stored_frames
 
 # How often a lost face is looked for, and how often a followed one is checked to be the nearest still.
 SEARCH_S, CHECK_S = 0.5, 3.0
-# A face this many times further away than usual is of someone behind the seat.
+# A face this many times further away than usual is of someone behind the person.
 BYSTANDER_DISTANCE = 1.8
 _LONGER_SIDE = 640
 _SAVE_EVERY_S = 60.0
@@ -23,7 +23,7 @@ _NO_FACE = np.full(6, np.nan)
 
 
 class PoseTrack:
-    """A seat's stored rows of time and pose. Whoever is given later frames goes on where the last one stopped."""
+    """A person's stored rows of time and pose. Any process can extend them from where another stopped."""
 
     def __init__(self, folder: Path, seat: int) -> None:
         self._path = pose_file(folder, seat)

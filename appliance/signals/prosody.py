@@ -1,4 +1,4 @@
-"""Intensity, pitch and the spectrogram of a seat's microphone (Nihei and Nakano, 3.2 and 4.2.2)."""
+"""Intensity, pitch and the spectrogram of a sound file (Nihei and Nakano, 3.2 and 4.2.2)."""
 
 import math
 from collections.abc import Iterator
@@ -15,7 +15,7 @@ from appliance.signals.streams import RATES
 SILENCE_DB = -100.0
 BANDS = 32
 LOWEST_HZ, HIGHEST_HZ = 65, 500
-# A frame is voiced if it repeats itself this well, and is at most this far below the seat's loudest.
+# A frame is voiced if it repeats itself this well, and is at most this far below the file's loudest.
 MIN_PERIODICITY = 0.6
 MAX_BELOW_LOUD_DB = 25
 _WINDOW, _PITCH_WINDOW = 512, 640
@@ -41,7 +41,7 @@ def speech_spectrogram(path: Path, rows: slice = _ALL) -> np.ndarray:
 
 
 def loud(level: np.ndarray) -> np.ndarray:
-    """The rows of a seat's intensity in which a voice may be its own."""
+    """Which rows of the intensity are loud enough to be the voice of the microphone's owner."""
     return level > max(np.percentile(level, 99) - MAX_BELOW_LOUD_DB, SILENCE_DB)
 
 
@@ -70,7 +70,7 @@ def pitch(path: Path, loud: np.ndarray, rows: slice = _ALL) -> np.ndarray:
 
 
 def _periodicity(frames: np.ndarray, hertz: np.ndarray) -> np.ndarray:
-    """The correlation of each frame with itself one period later. YIN names a pitch for noise too."""
+    """The correlation of each frame with itself one period later. It tells a voice from noise."""
     size = _PITCH_WINDOW - SAMPLE_RATE // LOWEST_HZ - 2
     periods = np.rint(SAMPLE_RATE / hertz).astype(int)
     now, later = frames[:, :size], sliding_window_view(frames, size, axis=1)[np.arange(len(frames)), periods]

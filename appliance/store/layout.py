@@ -40,7 +40,7 @@ DRAFT_DATABASE: Layout = {re.escape(UNFINISHED) + "(-wal|-shm|-journal)?": None}
 BESIDE_DATABASE: Layout = {
     re.escape(DATABASE) + r"(-wal|-shm|-journal|\.before-(migration|upgrade)(-journal)?)": None
 }
-# In the order of a wipe. The database goes last, so that a wipe that is interrupted can be run again.
+# A wipe deletes in this order. The database goes last, so that a wipe that is interrupted can be run again.
 DATA_FOLDER: Layout = {
     RECORDINGS: {_MEETING_ID: MEETING},
     "models": {

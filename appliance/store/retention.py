@@ -46,7 +46,7 @@ def expire(library: Library) -> None:
 
 
 def _received_at(meeting: MeetingInfo, folder: Path) -> float:
-    """A meeting that was dated by an unset clock ages from when the box first saw it with the clock set."""
+    """If the clock was unset when a meeting arrived, its age counts from the first check with the clock set."""
     received = datetime.fromisoformat(meeting.received_at).timestamp()
     if received >= EARLIEST_REAL_TIME:
         return received

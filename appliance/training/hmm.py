@@ -9,7 +9,7 @@ from hmmlearn.hmm import GaussianHMM
 
 from appliance.analysis.interest.hmm import Chain, Stream
 
-# Silence is exactly zero, and a state that owned it would otherwise have no spread at all.
+# Silence is exactly zero, so without added noise a state that models it would have no variance.
 _LEAST_VARIANCE = 0.05
 
 logging.getLogger("hmmlearn").setLevel(logging.ERROR)  # It warns of every state that gets few frames.
@@ -19,19 +19,19 @@ def fit_stream(frames: Sequence[np.ndarray], labels: Sequence[np.ndarray], state
     """Each meeting has (frames, features), and for each frame 1 (high), 0 (neutral) or NaN (unknown)."""
     known = np.ma.masked_invalid(np.concatenate(frames))
     mean, spread = known.mean(axis=0).filled(0), np.maximum(known.std(axis=0).filled(1), 1e-3)
-    stretches: dict[float, list[np.ndarray]] = {0: [], 1: []}
-    for rows, marks in zip(frames, labels, strict=True):
+    spans: dict[float, list[np.ndarray]] = {0: [], 1: []}
+    for rows, classes in zip(frames, labels, strict=True):
         for first, end in pairwise(
-            [0, *np.flatnonzero(np.diff(np.nan_to_num(marks, nan=-1))) + 1, len(marks)]
+            [0, *np.flatnonzero(np.diff(np.nan_to_num(classes, nan=-1))) + 1, len(classes)]
         ):
-            if marks[first] in stretches:
-                stretches[marks[first]].append(np.nan_to_num((rows[first:end] - mean) / spread))
-    neutral, high = (_fit_chain(each, states, mean, spread) for each in stretches.values())
+            if classes[first] in spans:
+                spans[classes[first]].append(np.nan_to_num((rows[first:end] - mean) / spread))
+    neutral, high = (_fit_chain(each, states, mean, spread) for each in spans.values())
     return Stream(neutral=neutral, high=high)
 
 
-def _fit_chain(stretches: list[np.ndarray], states: int, mean: np.ndarray, spread: np.ndarray) -> Chain:
-    lengths, rows = list(map(len, stretches)), np.concatenate(stretches)
+def _fit_chain(spans: list[np.ndarray], states: int, mean: np.ndarray, spread: np.ndarray) -> Chain:
+    lengths, rows = list(map(len, spans)), np.concatenate(spans)
     model = GaussianHMM(
         states,
         startprob_prior=2,

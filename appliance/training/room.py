@@ -79,7 +79,7 @@ def _read(
     shipped = ImportanceModel(backend)
     for number, meeting in enumerate(meetings):
         report(number / len(meetings))
-        # The stored scores may be a room model's, and a model builds on the shipped one's.
+        # The stored scores may be a room model's, and training needs the shipped model's.
         scored = shipped.score(meeting.utterances)
         with claims.claim_stored(library, meeting.id, wait=True):
             merged = edits.load(library.db, meeting.id).merged

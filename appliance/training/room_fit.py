@@ -1,6 +1,6 @@
 """Fitting a room's model: each branch alone, then the fusions over the frozen branches (4.2.3 of the paper).
 
-A room has far fewer labels than the paper had, and a branch soon knows them by heart. So the labels are
+A room has far fewer labels than the paper had, and a branch soon memorises them. So the labels are
 divided: the branches learn from one part, and the other decides when they stop, whether they are of any use,
 and how far the fusions trust them.
 """
@@ -58,7 +58,7 @@ class BranchResult:
 
 
 def fit_room(examples: RoomExamples, version: Path, progress: Progress) -> list[BranchResult]:
-    """Write the graphs of the branches that help, and of the fusions. Chance is seeded."""
+    """Write the graphs of the branches that help, and of the fusions. Random numbers are seeded."""
     torch.manual_seed(0)
     chance = np.random.default_rng(0)
     learning = _share_of_each(examples.important, 0.6, chance)
@@ -154,7 +154,7 @@ def _descend(
     rate: float,
     report: Callable[[float], None],
 ) -> None:
-    """Leave the weights that did best on the check. They may be the ones that it began with."""
+    """Train, and keep the weights with the lowest `check_loss`, which may be the initial ones."""
     optimiser = torch.optim.AdamW(network.parameters(), rate, weight_decay=0.05)
     steps = min(max(examples // BATCH, 8), 50)
     best, best_weights, waited = np.inf, network.state_dict(), 0
@@ -180,7 +180,7 @@ def _descend(
 def _weigh(logits: np.ndarray, important: np.ndarray) -> tuple[np.ndarray, float]:
     """Logistic regression: a bias and a weight for each row, and their loss.
 
-    No weight is negative. The first, the shipped logit's, is never 0: an utterance may have nothing else.
+    No weight is negative. The first, the shipped logit's, is never 0, since some utterances have no other score.
     """
     rows = np.vstack([np.ones(len(important)), logits])
     start = np.eye(len(rows))[1]

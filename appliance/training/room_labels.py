@@ -94,7 +94,7 @@ def agreements(meetings: Sequence[Labelled]) -> Iterator[Agreement]:
 
 
 def divide(meetings: Sequence[Labelled], seen: Collection[str]) -> tuple[list[Labelled], list[Labelled]]:
-    """Those to train on, and the newest ones to compare on, of which the current model has `seen` none."""
+    """Those to train on, and the newest to compare on. `seen` are those that trained the current model."""
     total = sum((meeting.counts for meeting in meetings), np.zeros(2, int))
     _require("", MIN_TO_TRAIN + MIN_TO_TEST - total, MIN_MEETINGS - len(meetings))
     held: list[Labelled] = []

@@ -74,7 +74,7 @@ class BranchNetwork(nn.Module):
 class FusionNetwork(nn.Module):
     """The paper's two layers over the frozen branches' features, added to a weighted sum of logits.
 
-    The sum starts as the shipped model's logit and the layers start silent, which is what few labels need.
+    At first the output equals the shipped model's logit, so that a few labels only have to correct it.
     """
 
     def __init__(self, name: str) -> None:

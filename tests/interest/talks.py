@@ -1,4 +1,4 @@
-"""Invented meetings: calm turn-taking, with a lively stretch where one is asked for."""
+"""Invented meetings: calm turn-taking, with a lively span where one is asked for."""
 
 import random
 

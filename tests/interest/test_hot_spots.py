@@ -107,7 +107,7 @@ def test_json_and_minutes_describe_the_group_and_no_person(find, library):
     assert "Hot spots" not in FORMATS["md"].render(replace(meeting, hot_spots=[]))
 
 
-def test_an_erased_stretch_loses_its_hot_spots_levels_sounds_and_ratings(find, library):
+def test_an_erased_span_loses_its_hot_spots_levels_sounds_and_ratings(find, library):
     utterances, first = with_laughter(calm(), 120)
     utterances, second = with_laughter(utterances, 420)
     meeting_id = store(library, utterances, find(utterances, first + second), first + second)

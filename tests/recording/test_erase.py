@@ -52,7 +52,7 @@ def filmed(folder):
     return [round(taken * 10) for _, taken in frames]
 
 
-def test_the_stretch_leaves_every_file_and_the_rest_stays_in_place(folder):
+def test_the_span_leaves_every_file_and_the_rest_stays_in_place(folder):
     before = {name: soundfile.read(folder / name)[0] for name in ("seat-0.flac", "seat-1.flac", MIX)}
     for _ in range(2):  # Again, as after an interruption.
         erase_span(folder, 1.2, 2.5)
@@ -71,12 +71,12 @@ def test_the_stretch_leaves_every_file_and_the_rest_stays_in_place(folder):
 
 
 @pytest.mark.parametrize(("first", "last"), [(0, 20), (3, 7), (10, 11), (42, 50), (0, 50)])
-def test_exactly_the_frames_of_the_stretch_go(folder, first, last):
+def test_exactly_the_frames_of_the_span_go(folder, first, last):
     erase_span(folder, first / 10, last / 10)
     assert filmed(folder) == [*range(first), *range(last, 50)]
 
 
-def test_it_refuses_while_the_recorders_originals_hold_the_stretch(folder):
+def test_it_refuses_while_the_recorders_originals_hold_the_span(folder):
     (folder / "capture").mkdir()
     with pytest.raises(RoomboxError, match="original"):
         erase_span(folder, 1, 2)

@@ -224,8 +224,8 @@ def test_a_day_of_sound_is_refused_before_it_is_decoded(tmp_path, imported):
     assert not any((tmp_path / "recording").iterdir())
 
 
-def test_too_many_seats_are_refused(tmp_path, imported):
-    with pytest.raises(InputError, match="13 seats, and the limit is 12"):
+def test_too_many_channels_are_refused(tmp_path, imported):
+    with pytest.raises(InputError, match="13 channels, and the limit is 12"):
         imported(write(tmp_path / "a.wav", tones(range(100, 1400, 100), 8000), 8000))
 
 

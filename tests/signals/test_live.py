@@ -82,10 +82,10 @@ def test_takes_give_the_poses_and_marks_that_their_video_gives(tmp_path, looks):
     write(meeting(tmp_path), "camera-0", looks[1], looks[0])
     finish_recording(tmp_path)
     find_head_events(tmp_path, Config())
-    from_takes, (marks,) = stored(tmp_path), load_head_events(tmp_path)
-    assert [(round(start), round(end)) for start, end, to in marks.attention if to == TABLE] == [(5, 7)]
+    from_takes, (events,) = stored(tmp_path), load_head_events(tmp_path)
+    assert [(round(start), round(end)) for start, end, to in events.attention if to == TABLE] == [(5, 7)]
     compact(tmp_path)
-    assert load_head_events(tmp_path) == [marks]
+    assert load_head_events(tmp_path) == [events]
     pose_file(tmp_path, 0).unlink()
     find_head_events(tmp_path, Config())
     np.testing.assert_array_equal(stored(tmp_path), from_takes)

@@ -1,4 +1,4 @@
-"""Cameras and IMUs from import to the page's marks, and on to erasing and expiry."""
+"""Cameras and IMUs from import to the page's events, and on to erasing and expiry."""
 
 import subprocess
 import sys
@@ -103,8 +103,8 @@ def test_a_transcripts_speakers_have_heads_but_no_places_round_the_table(tmp_pat
     files = [write_talk(tmp_path)[1], write_looks(tmp_path / "seat2.mp4", shared_data)]
     folder, _ = imported(tmp_path, [*files, write_imu(tmp_path / "Bo.csv")])
     find_head_events(folder, Config())
-    _, ann, bo = marks = load_head_events(folder)
-    assert [seat.sensors for seat in marks] == [[], ["camera"], ["imu"]]
+    _, ann, bo = events = load_head_events(folder)
+    assert [seat.sensors for seat in events] == [[], ["camera"], ["imu"]]
     assert rounded(ann.attention) == [(4, 6, TABLE)] and rounded(bo.nods) == [(2, 4)]
 
 
@@ -118,12 +118,12 @@ def test_a_meeting_is_scored_whatever_is_missing(tmp_path, shared_data, library,
     meeting_id = importing.add_files(library, [path for path in files if path.name != left_out])
     stages.process(library, meeting_id)
     find_head_events(library.folder(meeting_id), library.config)
-    meeting, marks = library.load(meeting_id), load_head_events(library.folder(meeting_id))
+    meeting, events = library.load(meeting_id), load_head_events(library.folder(meeting_id))
     assert meeting.status == "ready" and meeting.summary
     assert all(0 < utterance.importance < 1 for utterance in meeting.utterances)
     first = {"seat1.mp4": ["imu"], "seat1.csv": ["camera"]}.get(left_out, ["camera", "imu"])
-    assert [seat.sensors for seat in marks] == [["microphone", *rest] for rest in (first, [], ["imu"])]
-    assert (rounded(marks[2].nods), rounded(marks[2].shakes)) == ([(2, 4)], [(7, 9)])
+    assert [seat.sensors for seat in events] == [["microphone", *rest] for rest in (first, [], ["imu"])]
+    assert (rounded(events[2].nods), rounded(events[2].shakes)) == ([(2, 4)], [(7, 9)])
 
 
 def test_a_broken_sensor_or_a_missing_model_costs_only_its_own_signals(tmp_path, caplog):
@@ -138,14 +138,14 @@ def test_a_broken_sensor_or_a_missing_model_costs_only_its_own_signals(tmp_path,
     assert "the camera of seat 1 is left out" in caplog.text and "the IMU of seat 2" in caplog.text
 
 
-def test_the_worker_marks_an_upload_after_its_summary(tmp_path, library):
+def test_the_worker_finds_the_head_events_of_an_upload_after_its_summary(tmp_path, library):
     meeting_id = importing.add_files(library, [write_talk(tmp_path)[1], write_imu(tmp_path / "Ann.csv")])
     folder = library.folder(meeting_id)
     assert head_events_due(folder) and not load_head_events(folder)[1].nods
     (library.recordings / "damaged").mkdir()
     (library.recordings / "damaged" / MANIFEST).write_text("{")
     with Worker(library):
-        until(lambda: not head_events_due(folder), "the marks")
+        until(lambda: not head_events_due(folder), "the events")
     assert library.load(meeting_id).summary and rounded(load_head_events(folder)[1].nods) == [(2, 4)]
 
 

@@ -36,11 +36,11 @@ def exported(library, meeting_id, path, values):
 
 
 def drawn(path, tiers):
-    """A file made from nothing: for each (tier, annotator), stretches in seconds with their values."""
+    """A file made from nothing: for each (tier, annotator), spans in seconds with their values."""
     eaf = Eaf()
-    for (name, annotator), stretches in tiers.items():
+    for (name, annotator), spans in tiers.items():
         eaf.add_tier(name, ann=annotator)
-        for start_s, end_s, value in stretches:
+        for start_s, end_s, value in spans:
             eaf.add_annotation(name, round(1000 * start_s), round(1000 * end_s), value)
     eaf.to_file(str(path))
     return path
@@ -108,7 +108,7 @@ def test_labels_outlast_new_names_and_a_run_that_cuts_elsewhere(library, tmp_pat
     assert verdicts(library).tolist() == [0, 1, 0, 1]
 
 
-def test_stretches_drawn_on_tiers_of_ones_own(library, tmp_path):
+def test_spans_drawn_on_tiers_of_ones_own(library, tmp_path):
     meeting_id = store_meeting(library)
     tiers = {
         ("Important", "Aiko"): [(3.6, 12.5, "")],

@@ -1,4 +1,4 @@
-"""Statistics of the seats' signals over stretches of a meeting. A statistic of no known frame is NaN."""
+"""Statistics of the seats' signals over spans of a meeting. A statistic of no known frame is NaN."""
 
 from collections.abc import Sequence
 
@@ -22,7 +22,7 @@ def where_known(values: np.ndarray, source: np.ndarray) -> np.ndarray:
 
 
 class Windows:
-    """One stretch of time for each utterance, and the signals to measure in it."""
+    """One span of time for each utterance, and the signals to measure in it."""
 
     def __init__(
         self, utterances: Sequence[Utterance], signals: Sequence[SeatSignals], times: np.ndarray | None = None

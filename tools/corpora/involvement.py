@@ -1,4 +1,4 @@
-"""ICSI's meetings with MRDA's hot-spot labels, the transcribers' marks of sounds, and Murray's prosody.
+"""ICSI's meetings with MRDA's hot-spot labels, the transcribers' notes of sounds, and Murray's prosody.
 
 The corpora folder holds the unpacked annotations as `icsi/` and the `.dadb` tables as `mrda/`.
 """

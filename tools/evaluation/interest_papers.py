@@ -13,7 +13,7 @@ from appliance.analysis.interest.group import (
     audio_frames,
     group_frames,
     interval_means,
-    seat_frames,
+    speaker_frames,
 )
 from appliance.analysis.interest.hmm import chance_of_high
 from appliance.analysis.interest.spots import interval_levels
@@ -48,7 +48,7 @@ def fit_wrede(meetings: Sequence[Labelled]) -> Callable[[Talk], np.ndarray]:
 
 def hmm_features(detector: Detector) -> dict[str, Frames]:
     def by_seat(talk: Talk) -> np.ndarray:
-        frames = seat_frames(talk)[:GROUP_SIZE]
+        frames = speaker_frames(talk)[:GROUP_SIZE]
         return np.hstack(list(np.pad(frames, ((0, GROUP_SIZE - len(frames)), (0, 0), (0, 0)))))
 
     return {

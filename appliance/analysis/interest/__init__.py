@@ -1,1 +1,1 @@
-"""When the group came alive: its level of interest, and hot spots. See models/hot-spots.md."""
+"""The group's level of interest over time, and hot spots. See models/hot-spots.md."""

@@ -1,6 +1,6 @@
 """What goes on in and around each utterance: turn-taking, overlap, wordless sounds and raised voices.
 
-Every function gives (cues, utterances). None measures a meeting against itself, so a flat one stays flat.
+Every function gives (cues, utterances). None is scaled to the meeting, so a calm meeting gets low scores.
 """
 
 from collections.abc import Sequence
@@ -14,19 +14,19 @@ from appliance.meeting import MAX_UTTERANCE_S, Utterance
 VOICE_FEATURES = ("z-av-En", "z-ma-av-En", "z-mi-av-En", "bz-av-F0", "bz-ma-av-F0", "bz-mi-av-F0")
 _TICKS_PER_S = 10
 _LAUGHTER_REACH_S = 10
-# Or a very even voice would be raised by next to nothing.
+# Without this floor, a tiny change in a very even voice would count as a raised voice.
 _LEAST_SPREAD = 0.5
 
 
 def turn_cues(talk: Talk) -> np.ndarray:
-    clock = _Clock(talk)
+    timeline = _Timeline(talk)
     length, count = talk.end - talk.start, np.array(list(map(len, talk.words)))
     new_voice = np.r_[False, talk.seat[1:] != talk.seat[:-1]]
-    voices, people = clock.presence(talk.utterances)
-    interrupts = voices[np.maximum(clock.first - 2, 0)] > 0
+    voices, people = timeline.presence(talk.utterances)
+    interrupts = voices[np.maximum(timeline.first - 2, 0)] > 0
     events = [np.ones(len(count)), new_voice, interrupts & (count > 2), count <= 1, count / 3]
     events.append(new_voice & (count > 3))
-    tracks = [voices > 0, voices > 1, voices > 2, *(clock.rate(talk.start, each) for each in events)]
+    tracks = [voices > 0, voices > 1, voices > 2, *(timeline.rate(talk.start, each) for each in events)]
     talk_s = np.bincount(talk.seat, length + 0.1)
     return np.array(
         [
@@ -39,27 +39,29 @@ def turn_cues(talk: Talk) -> np.ndarray:
             new_voice,
             np.r_[new_voice[1:], False],
             *people,
-            *np.sqrt(np.concatenate([clock.means(track) for track in tracks])),
+            *np.sqrt(np.concatenate([timeline.means(track) for track in tracks])),
         ]
     )
 
 
 def sound_cues(talk: Talk) -> np.ndarray:
-    """Laughter shows as sound without words, on several seats at once, just after an utterance."""
-    clock = _Clock(talk)
-    sounding, people = clock.presence(talk.sounds)
-    voices, _ = clock.presence(talk.utterances)
-    starts = clock.rate(np.array([each.start_s for each in talk.sounds]), np.ones(len(talk.sounds)))
+    """Laughter shows as sound without words, from several people at once, just after an utterance."""
+    timeline = _Timeline(talk)
+    sounding, people = timeline.presence(talk.sounds)
+    voices, _ = timeline.presence(talk.utterances)
+    starts = timeline.rate(np.array([each.start_s for each in talk.sounds]), np.ones(len(talk.sounds)))
     tracks = [sounding > 0, sounding > 1, sounding > 2, starts, (sounding > 0) & (voices == 0)]
-    return np.array([*people, *np.sqrt(np.concatenate([clock.means(track) for track in tracks]))])
+    return np.array([*people, *np.sqrt(np.concatenate([timeline.means(track) for track in tracks]))])
 
 
 def shared_sound_s(talk: Talk) -> np.ndarray:
-    """For each utterance, the seconds of sound beyond one seat's that follow it, up to the next."""
-    clock = _Clock(talk)
-    beyond_one = np.maximum(clock.presence(talk.sounds)[0] - 1, 0)
-    until = np.minimum(np.r_[clock.first[1:], np.inf], clock.tick(talk.end + _LAUGHTER_REACH_S)).astype(int)
-    return summed(beyond_one, (clock.first, until)) / _TICKS_PER_S
+    """For each utterance, the seconds of wordless sound up to the next one, not counting the first voice."""
+    timeline = _Timeline(talk)
+    beyond_one = np.maximum(timeline.presence(talk.sounds)[0] - 1, 0)
+    until = np.minimum(np.r_[timeline.first[1:], np.inf], timeline.tick(talk.end + _LAUGHTER_REACH_S)).astype(
+        int
+    )
+    return summed(beyond_one, (timeline.first, until)) / _TICKS_PER_S
 
 
 def voice_cues(talk: Talk) -> np.ndarray:
@@ -91,7 +93,7 @@ def summed(values: np.ndarray, ranges: tuple[np.ndarray, np.ndarray]) -> np.ndar
     return totals[ranges[1]] - totals[ranges[0]]
 
 
-class _Clock:
+class _Timeline:
     """Tracks with a value for each tick of the meeting, and their means over spans around each utterance."""
 
     def __init__(self, talk: Talk) -> None:
@@ -110,13 +112,13 @@ class _Clock:
     def rate(self, times: np.ndarray, weights: np.ndarray) -> np.ndarray:
         return np.bincount(self.tick(times), weights, self._ticks) * _TICKS_PER_S
 
-    def presence(self, stretches: Sequence[Utterance]) -> tuple[np.ndarray, np.ndarray]:
-        """How many seats are heard at each tick; in the near spans, how many, and the speaker how much."""
+    def presence(self, spoken: Sequence[Utterance]) -> tuple[np.ndarray, np.ndarray]:
+        """How many people are heard at each tick; and for each nearby span, that number and the speaker's share."""
         heard, near = np.zeros(self._ticks, int), 5
         people, own = np.zeros((2, near, len(self._seat)))
-        for seat in {each.seat for each in stretches}:
+        for seat in {each.seat for each in spoken}:
             track = np.zeros(self._ticks, bool)
-            for each in stretches:
+            for each in spoken:
                 if each.seat == seat:
                     track[int(each.start_s * _TICKS_PER_S) : int(each.end_s * _TICKS_PER_S) + 1] = True
             means = self.means(track, near)

@@ -26,13 +26,15 @@ WEIGHTS = "hot-spots.json"
 REACHES_S = (6, 30)
 # A meeting with a smaller share of known words is in another language.
 _READABLE = 0.5
-# Laughing together counts by the second too, or it would be missed where people talk in few, long utterances.
+# Each second of shared laughter adds to the score, so that it counts even where utterances are few and long.
 _PER_SHARED_S, _BESIDE_SHARED = 0.05, 0.8
-# Most labels are of amusement, so clearly raised voices get a say of their own, less this much.
+# Most labels are of amusement, so the prosody-only score, minus this, is used where it is the higher one.
 _RAISED = 0.06
 
 
 class Head(BaseModel):
+    """The weights of one logistic regression."""
+
     bias: float
     cues: list[float]
     words: list[list[float]] = []

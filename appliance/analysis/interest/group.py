@@ -24,7 +24,7 @@ _ABOVE_SILENCE = 3
 GROUP_SIZE = 4
 
 
-def seat_frames(talk: Talk) -> np.ndarray:
+def speaker_frames(talk: Talk) -> np.ndarray:
     """(speakers, seconds, 3): energy, pitch and speaking rate, from who talks most to who talks least."""
     assert talk.prosody is not None
     length = talk.end - talk.start
@@ -39,8 +39,8 @@ def seat_frames(talk: Talk) -> np.ndarray:
 
 
 def group_frames(talk: Talk) -> np.ndarray:
-    """The mean over the group, as if it were four: silent listeners must not make a big meeting look calm."""
-    return seat_frames(talk).sum(axis=0) / GROUP_SIZE
+    """The sum over the speakers divided by four, so that silent listeners don't make a big meeting look calm."""
+    return speaker_frames(talk).sum(axis=0) / GROUP_SIZE
 
 
 def audio_frames(talk: Talk, involvement: np.ndarray) -> np.ndarray:

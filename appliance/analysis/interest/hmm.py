@@ -10,7 +10,7 @@ from functools import reduce
 import numpy as np
 from pydantic import BaseModel
 
-# Neighbouring frames are far from independent. Counted in full, they make every chance 0 or 1.
+# Neighbouring frames are far from independent. Without this weight, every probability would be 0 or 1.
 FRAME_WEIGHT = 0.1
 
 

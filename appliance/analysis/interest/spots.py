@@ -11,7 +11,7 @@ from appliance.meeting import INTERVAL_S, HotSpot, HotSpotType, Interest
 
 # Involved utterances come in clusters: this many, on the training meetings, count as one.
 _CLUSTERING = 1.4
-# The level from which a stretch is hot. It was chosen on the training meetings, and is the same for all.
+# The level from which a span is hot. It was chosen on the training meetings, and is the same for all.
 HOT = 0.35
 # A person takes part in a hot spot with a sound, or with this much involvement in their utterances together.
 _INVOLVED = 0.05
@@ -56,7 +56,7 @@ def as_interest(levels: np.ndarray, duration_s: float) -> list[Interest]:
 def hot_spots(
     talk: Talk, involvement: np.ndarray, types: Mapping[HotSpotType, np.ndarray], hot: float = HOT
 ) -> list[HotSpot]:
-    """Stretches with a high level in which two or more people are involved (Wrede and Shriberg, 1)."""
+    """Spans with a high level in which two or more people are involved (Wrede and Shriberg, 1)."""
     curve = level_curve(talk, involvement)
     spans: list[tuple[float, float, float]] = []
     for first, end in np.flatnonzero(np.diff(np.r_[0, curve >= hot, 0])).reshape(-1, 2):

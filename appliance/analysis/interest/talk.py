@@ -1,4 +1,4 @@
-"""A meeting as the hot-spot detector sees it: who said or sounded what when, and perhaps in what voice."""
+"""A meeting as the hot-spot detector sees it: utterances, wordless sounds and, if allowed, prosody."""
 
 import re
 from collections.abc import Sequence
@@ -18,8 +18,8 @@ _LAUGH = re.compile(
     re.IGNORECASE,
 )
 _LAUGH_S = 1.2
-# With fewer written laughs than one in this time, the writer wasn't marking them.
-_MARKED_EVERY_S = 300
+# With fewer written laughs than one in this time, the transcript is taken not to note laughter.
+_WRITTEN_EVERY_S = 300
 
 
 @dataclass(frozen=True)
@@ -27,7 +27,7 @@ class Talk:
     utterances: Sequence[Utterance]
     """In order of start."""
     sounds: Sequence[Utterance]
-    """Voice without words. Empty if nothing listened for it."""
+    """Voice without words. Empty if neither the recogniser nor the transcript noted any."""
     duration_s: float
     prosody: Features | None = None
 
@@ -49,7 +49,7 @@ class Talk:
 
 
 def talk_of(utterances: Sequence[Utterance], wordless: Sequence[Utterance], duration_s: float) -> Talk:
-    """Laughter that was written down joins the wordless sounds."""
+    """Laughter that is written in the text is moved to the wordless sounds."""
     spoken, written = [], []
     for utterance in sorted(utterances, key=lambda each: (each.start_s, each.seat)):
         text, laughs = _LAUGH.subn(" ", utterance.text)
@@ -58,5 +58,5 @@ def talk_of(utterances: Sequence[Utterance], wordless: Sequence[Utterance], dura
         if laughs:
             start_s = max(utterance.start_s, utterance.end_s - _LAUGH_S) if has_words else utterance.start_s
             written.append(replace(utterance, start_s=start_s, text=""))
-    listened = wordless or len(written) * _MARKED_EVERY_S >= duration_s
+    listened = wordless or len(written) * _WRITTEN_EVERY_S >= duration_s
     return Talk(spoken, [*wordless, *written] if listened else [], duration_s)
