@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -183,9 +184,9 @@ def test_erasing_and_expiry_take_the_stored_signals(tmp_path, shared_data):
 
 def test_erasing_takes_the_sounds_without_words_too(tmp_path):
     folder, _ = imported(tmp_path, write_talk(tmp_path))
-    cues = load_transcript(folder / TRANSCRIPT).utterances
+    cues = [replace(cue, text="") for cue in load_transcript(folder / TRANSCRIPT).utterances]
     save_transcript(folder / CHECKPOINT, Transcript(participants=[], utterances=[], wordless=cues))
-    erase_span(folder, 5, 6)
+    erase_span(folder, 5, 7)
     assert load_transcript(folder / CHECKPOINT).wordless == [cues[0], cues[2]]
 
 

@@ -63,7 +63,7 @@ def examples(words: Iterable[Word], pause_s: float = PAUSE_S) -> Examples:
         for run in runs
     ]
     counts = np.array([len(run) for run in runs])
-    marks = np.array(
+    labels = np.array(
         [(word.important, word.decision, word.action) for run in runs for word in run], np.float32
     )
-    return Examples(utterances, counts, np.add.reduceat(marks, np.cumsum(counts) - counts) / counts[:, None])
+    return Examples(utterances, counts, np.add.reduceat(labels, np.cumsum(counts) - counts) / counts[:, None])
