@@ -2,9 +2,6 @@
 
 import logging
 import os
-import signal
-import socket
-import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
@@ -17,6 +14,7 @@ from appliance.meeting import Progress
 from appliance.room import Room, RoomCalendar
 from appliance.store.claims import sole_recorder
 from appliance.store.library import Library
+from appliance.system.lifecycle import notify_systemd, stop_signals
 
 log = logging.getLogger(__name__)
 
@@ -39,12 +37,12 @@ def run(library: Library) -> None:
         _start_mqtt(stack, library, recorder)
         stack.enter_context(WebServer(library, recorder, recorder.calendar, _add_files))
         log.info("Room %s is ready", library.config.room.id)
-        notify("READY=1")
+        notify_systemd("READY=1")
         heartbeat_s = int(os.environ.get("WATCHDOG_USEC", 60_000_000)) / 1e6 / 4
         while not stopping.wait(heartbeat_s):
-            if worker.alive() and recorder.unwatched_s() < HUNG_S:
-                notify("WATCHDOG=1")
-        notify("STOPPING=1")
+            if worker.alive() and recorder.unchecked_s() < HUNG_S:
+                notify_systemd("WATCHDOG=1")
+        notify_systemd("STOPPING=1")
         recorder.close()  # First, so that MQTT can still say that recording has stopped.
 
 
@@ -121,29 +119,3 @@ def open_recorder(library: Library, follower: Follower) -> Iterator[Recorder]:
         accepting_commands(library.root, recorder),
     ):
         yield recorder
-
-
-@contextmanager
-def stop_signals() -> Iterator[threading.Event]:
-    """An event that is set by Ctrl-C, SIGTERM, or the closing of the terminal."""
-    stopping = threading.Event()
-
-    def stop(*_: object) -> None:
-        threading.Thread(target=stopping.set).start()  # The interrupted code may hold the event's lock.
-
-    wanted = [signal.SIGINT, signal.SIGTERM]
-    if signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:  # As under nohup.
-        wanted.append(signal.SIGHUP)
-    previous = {number: signal.signal(number, stop) for number in wanted}
-    try:
-        yield stopping
-    finally:
-        for number, handler in previous.items():
-            signal.signal(number, handler)
-
-
-def notify(state: str) -> None:
-    """Tell systemd, if it is listening."""
-    if address := os.environ.get("NOTIFY_SOCKET"):
-        with socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM) as link:
-            link.sendto(state.encode(), "\0" + address[1:] if address.startswith("@") else address)

@@ -92,7 +92,7 @@ class Office:
         return sorted(self.folder.glob("*-minutes/room-1/[!.]*"))
 
     def mailed(self):
-        return [to for to, _ in self.mailbox.letters]
+        return [to for to, _ in self.mailbox.mails]
 
 
 @contextmanager

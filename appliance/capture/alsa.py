@@ -14,7 +14,7 @@ from appliance.errors import RoomboxError
 from appliance.system.child import TICK_S, in_child
 
 CARDS = Path("/sys/class/sound")
-PATIENCE_S = 15
+CONFIGURATION_TIMEOUT_S = 15
 # Definitions that are nested deeper than this refer to each other in a circle.
 MAX_DEPTH = 20
 _CARD_NAME = re.compile(r'(?:(?:plug)?hw:(?:CARD=)?|\w+:CARD=)"?([\w-]+)"?(?:,(?:DEV=)?(\d+))?(?:,.*)?')
@@ -40,7 +40,7 @@ class AlsaNames:
         # In a child, because ALSA's plug-ins run while it loads, and one can hang.
         items = in_child(__name__, read_configuration.__name__, quiet=True)
         with closing(items), suppress(RoomboxError):
-            return next(filter(None, islice(items, round(PATIENCE_S / TICK_S))), {})
+            return next(filter(None, islice(items, round(CONFIGURATION_TIMEOUT_S / TICK_S))), {})
         return {}
 
     def _connected(self, pcm: str | Tree | None, depth: int) -> bool | None:

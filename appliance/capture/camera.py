@@ -25,7 +25,7 @@ def record(camera: Camera) -> Iterator[bytes | Packet]:
         stream = container.streams.video[0]
         local = camera.source.startswith("/")
         untimed = container.format.name in UNTIMED_FORMATS
-        held = _held_frames(container.format.name, stream.codec_context.name)
+        buffered = _buffered_frames(container.format.name, stream.codec_context.name)
         encoder = None if stream.codec_context.name in COPIED_CODECS else _jpeg_encoder(stream)
         yield stream_header(encoder or stream)
         tick, next_s = stream.time_base or Fraction(1), 0.0
@@ -39,7 +39,7 @@ def record(camera: Camera) -> Iterator[bytes | Packet]:
             next_s = shown_s + frame_s
             if local and 0 <= now - shown_s < 1:  # The kernel stamped it on the monotonic clock.
                 now = shown_s
-            late_s = camera.latency_ms / 1000 + held * frame_s
+            late_s = camera.latency_ms / 1000 + buffered * frame_s
             reorder_s = 0 if packet.pts is None or packet.dts is None else (packet.pts - packet.dts) * tick
             parts = (
                 [part for frame in packet.decode() for part in encoder.encode(frame)] if encoder else [packet]
@@ -48,7 +48,7 @@ def record(camera: Camera) -> Iterator[bytes | Packet]:
                 yield Packet(now - late_s, shown_s, 0, bytes(part), part.is_keyframe, float(reorder_s))
 
 
-def _held_frames(format_name: str, codec: str) -> int:
+def _buffered_frames(format_name: str, codec: str) -> int:
     """FFmpeg knows that such a frame is whole only when the next one begins."""
     if format_name == "mpegts":
         return 2

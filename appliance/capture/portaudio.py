@@ -52,10 +52,10 @@ def _packets(stream: Any, rate: int, count: int, channels: Sequence[int]) -> Ite
         taken += len(samples)
         samples = resampler.resample_chunk(samples)
         given += len(samples)
-        held_s = taken / rate - given / SAMPLE_RATE  # The resampler keeps the newest samples back.
+        buffered_s = taken / rate - given / SAMPLE_RATE  # The resampler keeps the newest samples back.
         if len(samples):
             data = np.clip(np.rint(samples), -32768, 32767).astype("<i2").tobytes()
-            yield Packet(heard_s - held_s, given / SAMPLE_RATE, len(samples) / SAMPLE_RATE, data)
+            yield Packet(heard_s - buffered_s, given / SAMPLE_RATE, len(samples) / SAMPLE_RATE, data)
 
 
 def chime(device: str | None, pitches_hz: Sequence[float]) -> Iterator[None]:

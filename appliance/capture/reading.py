@@ -17,7 +17,7 @@ LIVE_LAG_S = 15.0
 Timed = Iterator[tuple[float, Packet | None]]
 
 
-class OvertakenError(RoomboxError):
+class LateDataError(RoomboxError):
     """Reading along went wrong, and only a reading after the end is complete."""
 
     def __init__(self, track: Track) -> None:
@@ -48,10 +48,10 @@ def timed_packets(folder: Path, track: Track, recording: Callable[[], bool] = la
             yield missed_s, None
             time.sleep(SYNC_S)
         if given_up and (left := given_up.popitem())[0].stat().st_size != left[1]:
-            raise OvertakenError(track)
+            raise LateDataError(track)
         if not path_of(number).exists():
             return
         for end_s, packet in on_clock(islice(read_take(path_of(number), partial(growing, number)), 1, None)):
             if missed_s and end_s - packet.length_s < missed_s + SYNC_S:
-                raise OvertakenError(track)
+                raise LateDataError(track)
             yield end_s, packet

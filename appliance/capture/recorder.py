@@ -10,10 +10,11 @@ from contextlib import ExitStack
 from dataclasses import dataclass, field
 from typing import Protocol
 
-from appliance.capture.announcer import Announcer
+from appliance.capture.devices import devices, seat_names
 from appliance.capture.imu import Subscribe
-from appliance.capture.sensors import Sensor, close_all, devices, seat_names
-from appliance.capture.tape import Tape
+from appliance.capture.indicator import StateIndicator
+from appliance.capture.sensors import Sensor, close_all
+from appliance.capture.writers import JournalWriter
 from appliance.errors import RoomboxError
 from appliance.recording.journal import Journal, space_to_finish
 from appliance.room import RoomCalendar, RoomStatus
@@ -27,7 +28,7 @@ CHECK_S = 0.25
 # How long `start` waits for the first microphone, and then for the others. Late ones join when they can.
 FIRST_MICROPHONE_S, OTHER_MICROPHONES_S = 15.0, 3.0
 # The warning comes when the free space is under this many times the minimum, or would last for less than this.
-WARN_FLOORS, WARN_S = 3, 30 * 60
+LOW_SPACE_FACTOR, LOW_SPACE_S = 3, 30 * 60
 
 
 class Follower(Protocol):
@@ -37,9 +38,9 @@ class Follower(Protocol):
 
 
 @dataclass
-class _Session:
+class _ActiveRecording:
     meeting_id: str
-    tape: Tape
+    journal_writer: JournalWriter
     sensors: list[Sensor]
     claim: ExitStack
     max_s: float
@@ -65,31 +66,31 @@ class Recorder:
         self._min_free_bytes = library.config.storage.min_free_mb * 1e6
         self._devices = list(devices(library.config, subscribe))
         self._can_record = any(device.track.kind == "microphone" for device in self._devices)
-        self._announcer = Announcer(self._settings)
+        self._indicator = StateIndicator(self._settings)
         self._commands = threading.RLock()
-        self._session: _Session | None = None
+        self._active: _ActiveRecording | None = None
         self._why_stopped: str | None = None
         self._closed = False
         self._checked_at = 0.0
 
     def __enter__(self) -> "Recorder":
-        self._announcer.set_lamp("idle")  # A crash may have left it on.
+        self._indicator.set_lamp("idle")  # A crash may have left it on.
         return self
 
     def __exit__(self, *_: object) -> None:
         self.close()
-        self._announcer.close()
+        self._indicator.close()
 
     def close(self) -> None:
         """Stop recording, and refuse to start again."""
         with self._commands:
             self._closed = True
-            if self._session:
+            if self._active:
                 self._end()
 
     def status(self) -> RoomStatus:
-        session = self._session
-        if session is None:
+        active = self._active
+        if active is None:
             low = self._can_record and self._space_warning(self._spare_bytes(None), 0)
             return RoomStatus(
                 can_record=self._can_record,
@@ -97,24 +98,22 @@ class Recorder:
                 warnings=[warning for warning in (self._why_stopped, low) if warning],
             )
         return RoomStatus(
-            state="paused" if session.tape.paused else "recording",
+            state="paused" if active.journal_writer.paused else "recording",
             can_record=True,
-            meeting_id=session.meeting_id,
-            elapsed_s=round(session.tape.now_s, 1),
-            sensors=[health for sensor in session.sensors for health in sensor.health()],
-            warnings=[session.low_space] if session.low_space else [],
+            meeting_id=active.meeting_id,
+            elapsed_s=round(active.journal_writer.now_s, 1),
+            sensors=[health for sensor in active.sensors for health in sensor.health()],
+            warnings=[active.low_space] if active.low_space else [],
         )
 
-    def unwatched_s(self) -> float:
+    def unchecked_s(self) -> float:
         """How long a recording in progress has gone without its checks."""
-        return time.monotonic() - self._checked_at if self._session else 0
+        return time.monotonic() - self._checked_at if self._active else 0
 
     def start(self, title: str | None = None, *, private: bool = False, seconds: float | None = None) -> str:
         with self._commands:
-            if self._session or self._closed:
-                raise RoomboxError(
-                    "a meeting is already being recorded" if self._session else "shutting down"
-                )
+            if self._active or self._closed:
+                raise RoomboxError("a meeting is already being recorded" if self._active else "shutting down")
             if not self._can_record:
                 raise RoomboxError("the room file names no microphone; `roombox doctor` lists them")
             spare = self._spare_bytes(None)
@@ -123,19 +122,19 @@ class Recorder:
             sensors = [Sensor(device) for device in self._devices]
             try:
                 _wait_for_microphones(sensors)
-                meeting_id, tape, claim = self._create(title, private, sensors)
+                meeting_id, journal_writer, claim = self._create(title, private, sensors)
             except BaseException:
                 close_all(sensors)
                 raise
             max_s = min(seconds or float("inf"), self._settings.max_hours * 3600)
-            session = _Session(meeting_id, tape, sensors, claim, max_s, spare)
-            self._session, self._why_stopped, self._checked_at = session, None, time.monotonic()
-            self._remember(session)
+            active = _ActiveRecording(meeting_id, journal_writer, sensors, claim, max_s, spare)
+            self._active, self._why_stopped, self._checked_at = active, None, time.monotonic()
+            self._store_unstopped(active)
             if self._follower:
-                self._follower.follow(meeting_id, claim.pop_all(), session.stopped)
-            threading.Thread(target=self._watch, args=[session], name="recorder", daemon=True).start()
+                self._follower.follow(meeting_id, claim.pop_all(), active.stopped)
+            threading.Thread(target=self._watch, args=[active], name="recorder", daemon=True).start()
             log.info("Recording meeting %s", meeting_id)
-            self._announcer.announce("recording")
+            self._indicator.indicate("recording")
         self.look_up_booking(meeting_id)
         return meeting_id
 
@@ -153,30 +152,30 @@ class Recorder:
 
     def pause(self) -> None:
         with self._commands:
-            tape = self._current().tape
-            if not tape.paused:
-                tape.pause()
-                self._remember(self._session)
+            journal_writer = self._current().journal_writer
+            if not journal_writer.paused:
+                journal_writer.pause()
+                self._store_unstopped(self._active)
                 log.info("Paused")
-                self._announcer.announce("paused")
+                self._indicator.indicate("paused")
 
     def resume(self) -> None:
         with self._commands:
-            tape = self._current().tape
-            if tape.paused:
-                tape.resume()
-                self._remember(self._session)
+            journal_writer = self._current().journal_writer
+            if journal_writer.paused:
+                journal_writer.resume()
+                self._store_unstopped(self._active)
                 log.info("Resumed")
-                self._announcer.announce("recording")
+                self._indicator.indicate("recording")
 
     def stop(self) -> None:
         with self._commands:
             self._end()
-            self._remember(None)
+            self._store_unstopped(None)
 
-    def _remember(self, session: _Session | None) -> None:
+    def _store_unstopped(self, active: _ActiveRecording | None) -> None:
         """Store what the schedule needs to respect a pause or a private meeting that no person has ended."""
-        unstopped = scheduling.Unstopped(session.meeting_id, session.tape.paused) if session else None
+        unstopped = scheduling.Unstopped(active.meeting_id, active.journal_writer.paused) if active else None
         try:
             scheduling.set_unstopped(self._library.db, unstopped)
         except (sqlite3.Error, OSError, RoomboxError) as error:
@@ -184,27 +183,29 @@ class Recorder:
 
     def _end(self) -> None:
         with self._commands:
-            session = self._current()
-            session.ended.set()
-            duration_s = session.tape.end(session.max_s)
-            close_all(session.sensors)
-            with session.claim:
-                session.claim.callback(session.stopped.set)
+            active = self._current()
+            active.ended.set()
+            duration_s = active.journal_writer.end(active.max_s)
+            close_all(active.sensors)
+            with active.claim:
+                active.claim.callback(active.stopped.set)
                 try:
-                    status.recording_ended(self._library.db, session.meeting_id, duration_s)
+                    status.recording_ended(self._library.db, active.meeting_id, duration_s)
                 except (sqlite3.Error, OSError, RoomboxError) as error:  # The worker finds it all the same.
-                    log.error("The end of meeting %s can't be stored yet: %s", session.meeting_id, error)
-            self._session = None
-            log.info("Stopped recording meeting %s", session.meeting_id)
-            self._announcer.announce("idle")
+                    log.error("The end of meeting %s can't be stored yet: %s", active.meeting_id, error)
+            self._active = None
+            log.info("Stopped recording meeting %s", active.meeting_id)
+            self._indicator.indicate("idle")
             self.on_stop()
 
-    def _current(self) -> _Session:
-        if self._session is None:
+    def _current(self) -> _ActiveRecording:
+        if self._active is None:
             raise RoomboxError("nothing is being recorded")
-        return self._session
+        return self._active
 
-    def _create(self, title: str | None, private: bool, sensors: list[Sensor]) -> tuple[str, Tape, ExitStack]:
+    def _create(
+        self, title: str | None, private: bool, sensors: list[Sensor]
+    ) -> tuple[str, JournalWriter, ExitStack]:
         library = self._library
         try:
             with ExitStack() as claim:
@@ -215,58 +216,58 @@ class Recorder:
                     holds.begin(library.db, meeting_id)
                 tracks = [device.track for device in self._devices]
                 journal = Journal(origin_s=time.monotonic(), seats=seat_names(library.config), tracks=tracks)
-                tape = Tape(library.folder(meeting_id), journal)
+                journal_writer = JournalWriter(library.folder(meeting_id), journal)
                 for sensor in sensors:
-                    sensor.tape = tape
-                return meeting_id, tape, claim.pop_all()
+                    sensor.journal_writer = journal_writer
+                return meeting_id, journal_writer, claim.pop_all()
         except (OSError, sqlite3.Error) as error:
             raise RoomboxError(f"the recording can't be stored: {explain(error)}") from error
 
-    def _watch(self, session: _Session) -> None:
-        while not session.ended.wait(min(CHECK_S, max(0, session.max_s - session.tape.now_s))):
+    def _watch(self, active: _ActiveRecording) -> None:
+        while not active.ended.wait(min(CHECK_S, max(0, active.max_s - active.journal_writer.now_s))):
             self._checked_at = time.monotonic()
-            _log_changes(session)
-            reason = self._reason_to_stop(session)
+            _log_changes(active)
+            reason = self._reason_to_stop(active)
             if reason is not None:
                 with self._commands:
-                    if self._session is session:
+                    if self._active is active:
                         if reason:
                             self._why_stopped = f"The last recording stopped by itself: {reason}."
                             log.warning("Stopping: %s", reason)
                         self._end()
 
-    def _reason_to_stop(self, session: _Session) -> str | None:
+    def _reason_to_stop(self, active: _ActiveRecording) -> str | None:
         """An empty reason is that the length asked for is reached."""
-        tape, settings = session.tape, self._settings
-        if tape.failure:
-            return f"it could not be written ({explain(tape.failure)})"
-        if tape.now_s >= session.max_s:
-            if session.max_s < settings.max_hours * 3600:
+        journal_writer, settings = active.journal_writer, self._settings
+        if journal_writer.failure:
+            return f"it could not be written ({explain(journal_writer.failure)})"
+        if journal_writer.now_s >= active.max_s:
+            if active.max_s < settings.max_hours * 3600:
                 return ""
-            tape.journal.early_end = "time limit"
+            journal_writer.journal.early_end = "time limit"
             return f"it reached the limit of {settings.max_hours:g} hours"
-        silent_s = time.monotonic() - max(sensor.voice_at for sensor in session.sensors)
+        silent_s = time.monotonic() - max(sensor.voice_at for sensor in active.sensors)
         if 0 < settings.stop_after_silence_minutes * 60 < silent_s:
             return f"nobody was heard for {settings.stop_after_silence_minutes:g} minutes"
-        spare = self._spare_bytes(session)
-        warning = self._space_warning(spare, (session.spare_at_start - spare) / max(tape.now_s, 60))
-        if warning and not session.low_space:
+        spare = self._spare_bytes(active)
+        warning = self._space_warning(spare, (active.spare_at_start - spare) / max(journal_writer.now_s, 60))
+        if warning and not active.low_space:
             log.warning("%s", warning)
-        session.low_space = warning
+        active.low_space = warning
         if spare > 0:
             return None
-        tape.journal.early_end = "disk full"
+        journal_writer.journal.early_end = "disk full"
         return "the disk is nearly full"
 
-    def _spare_bytes(self, session: _Session | None) -> float:
+    def _spare_bytes(self, active: _ActiveRecording | None) -> float:
         """What may still be recorded. The minimum stays free, and so does the space to finish this meeting."""
-        reserved = space_to_finish(session.tape.folder) if session else 0
+        reserved = space_to_finish(active.journal_writer.folder) if active else 0
         return shutil.disk_usage(self._library.root).free - self._min_free_bytes - reserved
 
     def _space_warning(self, spare: float, bytes_per_s: float) -> str | None:
         if spare <= 0:
             return "The disk is too full to record. Delete meetings or free some space."
-        if spare < max((WARN_FLOORS - 1) * self._min_free_bytes, WARN_S * bytes_per_s):
+        if spare < max((LOW_SPACE_FACTOR - 1) * self._min_free_bytes, LOW_SPACE_S * bytes_per_s):
             return "The disk is filling up, and recording ends when it is nearly full. Delete old meetings."
         return None
 
@@ -283,9 +284,9 @@ def _wait_for_microphones(sensors: list[Sensor]) -> None:
         raise RoomboxError(f"no microphone works ({causes}); `roombox doctor` lists the devices")
 
 
-def _log_changes(session: _Session) -> None:
-    for sensor in session.sensors:
+def _log_changes(active: _ActiveRecording) -> None:
+    for sensor in active.sensors:
         for health in sensor.health():
-            if health.problem != session.problems.get(health.name):
-                session.problems[health.name] = health.problem
+            if health.problem != active.problems.get(health.name):
+                active.problems[health.name] = health.problem
                 log.warning("%s: %s", health.name, health.problem or "works again")

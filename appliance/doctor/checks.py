@@ -13,7 +13,7 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from appliance.capture.imu import Subscribe
-from appliance.capture.recorder import WARN_FLOORS
+from appliance.capture.recorder import LOW_SPACE_FACTOR
 from appliance.config import Config
 from appliance.doctor.finding import Finding
 from appliance.doctor.trial import try_sensors
@@ -88,11 +88,11 @@ def _models(config: Config, prepare: Callable[[Config], str]) -> Iterator[Findin
 
 
 def _disk(library: Library) -> Iterator[Finding]:
-    free_mb, floor_mb = shutil.disk_usage(library.root).free / 1e6, library.config.storage.min_free_mb
+    free_mb, minimum_mb = shutil.disk_usage(library.root).free / 1e6, library.config.storage.min_free_mb
     result = f"{free_mb / 1000:.1f} GB free for {library.root}"
     remedy = "Delete meetings, set storage.keep_media_days, or move the data folder to a larger disk."
-    if free_mb < WARN_FLOORS * floor_mb:
-        yield Finding("Disk", result, remedy, "FAIL" if free_mb <= floor_mb else "warn")
+    if free_mb < LOW_SPACE_FACTOR * minimum_mb:
+        yield Finding("Disk", result, remedy, "FAIL" if free_mb <= minimum_mb else "warn")
     else:
         yield Finding("Disk", result)
     try:

@@ -11,8 +11,9 @@ from rich.table import Table
 from rich.text import Text
 
 from appliance.capture import control
+from appliance.capture.devices import devices
 from appliance.capture.imu import Subscribe
-from appliance.capture.sensors import METER_RANGE_DB, Sensor, close_all, devices
+from appliance.capture.sensors import METER_RANGE_DB, Sensor, close_all
 from appliance.doctor.finding import Finding
 from appliance.errors import RoomboxError
 from appliance.recording.folder import ONLY_ZEROS
@@ -20,7 +21,7 @@ from appliance.room import SensorHealth
 from appliance.store.library import Library
 
 # How much longer it waits for a sensor that has neither delivered nor failed.
-PATIENCE_S = 10
+STARTING_TIMEOUT_S = 10
 REMEDIES = {
     "microphone": "Check the cable, and that its device is in the list above and no other program uses it.",
     "camera": "Check the cable or the address and login. If it works alone, USB is short of bandwidth: "
@@ -46,7 +47,9 @@ def try_sensors(library: Library, subscribe: Subscribe | None, seconds: float) -
     end = time.monotonic() + seconds
     try:
         with Live(console=Console(stderr=True), transient=True, auto_refresh=False) as display:
-            while time.monotonic() < end + PATIENCE_S * any(not (s.delivering or s.failure) for s in sensors):
+            while time.monotonic() < end + STARTING_TIMEOUT_S * any(
+                not (s.delivering or s.failure) for s in sensors
+            ):
                 time.sleep(0.1)
                 healths = [health for sensor in sensors for health in sensor.health()]
                 for health in healths:

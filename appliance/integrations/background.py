@@ -29,11 +29,11 @@ class Background:
         for thread in self._threads:
             thread.join(JOIN_S)  # A thread that waits for a dead server must not hold up the exit.
 
-    def keep_running(self, name: str, job: Callable[[Callable[[], None]], None]) -> None:
-        """Run `job` until the block ends, again after each failure. It calls its argument once it works."""
+    def keep_running(self, name: str, action: Callable[[Callable[[], None]], None]) -> None:
+        """Run `action` until the block ends, again after each failure. It calls its argument once it works."""
         failures, last_cause = 0, None
 
-        def working() -> None:
+        def on_success() -> None:
             nonlocal failures, last_cause
             if failures:
                 log.info("%s works again", name)
@@ -43,7 +43,7 @@ class Background:
             nonlocal failures, last_cause
             while not self.stopping.is_set():
                 try:
-                    job(working)
+                    action(on_success)
                 except Exception as error:
                     if str(error) != last_cause:
                         unforeseen = not isinstance(error, RoomboxError)

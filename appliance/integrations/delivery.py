@@ -72,7 +72,7 @@ class OutboxSender:
                     self._disconnected_by = entry.id
                     raise
                 else:
-                    outbox.mark_sent(db, entry)
+                    outbox.set_sent(db, entry)
                     self._retry_at.pop(entry.id, None)
                     yield entry
 
@@ -80,18 +80,18 @@ class OutboxSender:
         """A refused login shows on every waiting message. An absent broker changes nothing."""
         if isinstance(error, LoginRefusedError):
             waiting = [entry for entry in outbox.pending(self._library.db) if entry.refusal != str(error)]
-            outbox.mark_unsent(self._library.db, waiting, str(error))
+            outbox.set_unsent(self._library.db, waiting, str(error))
 
     def resend(self, request: Resend) -> None:
         """Queue again what the broker accepted and a bridge never got."""
         since, held = max(request.since.timestamp(), time.time() - RESEND_WINDOW_S), set(request.held)
         sent = outbox.sent_since(self._library.db, since)
-        outbox.mark_unsent(self._library.db, [each for each in sent if self._message_id(each) not in held])
+        outbox.set_unsent(self._library.db, [each for each in sent if self._message_id(each) not in held])
 
     def _refused(self, entry: Entry, refusal: str) -> None:
         if entry.id not in self._retry_at:
             log.warning("meeting %s is not published: %s", entry.meeting_id, refusal)
-        outbox.mark_unsent(self._library.db, [entry], refusal)
+        outbox.set_unsent(self._library.db, [entry], refusal)
         self._retry_at[entry.id] = time.monotonic() + REFUSAL_RETRY_S
 
     def _message_id(self, entry: Entry) -> str:

@@ -49,7 +49,7 @@ def require_success(server: Server, status: int | None) -> None:
 
 
 @contextmanager
-def discreet_errors(server: Server) -> Iterator[None]:
+def redacted_errors(server: Server) -> Iterator[None]:
     """The libraries' messages quote the address, and the path of a calendar or a webhook is its key."""
     try:
         yield

@@ -2,18 +2,16 @@
 
 import logging
 import math
-import threading
 import time
 from collections import deque
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from functools import partial
 
 from paho.mqtt.client import MQTTMessage
 from pydantic import ValidationError
 
 from appliance.config.integrations import MqttSettings
-from appliance.errors import MeetingBusyError, NoSuchMeetingError
 from appliance.integrations import home_assistant
 from appliance.integrations.background import Background
 from appliance.integrations.commands import Commands
@@ -31,10 +29,10 @@ from appliance.integrations.messages import (
     topic,
 )
 from appliance.integrations.mqtt import BrokerError, Connection, RefusedError
+from appliance.integrations.recording_events import RecordingEvents
 from appliance.room import Room, RoomStatus
-from appliance.store import claims, outbox, reports
+from appliance.store import reports
 from appliance.store.library import Library
-from appliance.store.status import is_recording
 
 log = logging.getLogger(__name__)
 
@@ -53,7 +51,7 @@ class MqttLink(Background):
         self._sender = OutboxSender(library)
         settings = library.config.mqtt
         self._commands = Commands(room) if room and settings and settings.commands else None
-        self._recording, self._watching = RoomStatus(), threading.RLock()
+        self._events = RecordingEvents(library, self._status)
         self._shutdown_at = math.inf
         self._published: dict[str, Message] = {}
 
@@ -67,7 +65,7 @@ class MqttLink(Background):
     def __exit__(self, *details: object) -> None:
         try:
             if self._library.config.mqtt:
-                self._queue_events()
+                self._events.queue_changes()
         finally:
             self._shutdown_at = time.monotonic() + SHUTDOWN_S
             super().__exit__(*details)
@@ -75,36 +73,12 @@ class MqttLink(Background):
     def _status(self) -> RoomStatus:
         return self._room.status() if self._room else RoomStatus()
 
-    def _watch(self, working: Callable[[], None]) -> None:
-        self._queue_events()
-        working()
+    def _watch(self, on_success: Callable[[], None]) -> None:
+        self._events.queue_changes()
+        on_success()
         self.stopping.wait(POLL_S)
 
-    def _queue_events(self) -> None:
-        with self._watching:
-            before, now, db = self._recording, self._status(), self._library.db
-            old, new = (None if status.state == "idle" else status.meeting_id for status in (before, now))
-            if old and old != new:
-                outbox.recording_changed(db, old, "stopped")
-            if new and old != new:
-                self._stop_interrupted_recordings()
-                outbox.recording_changed(db, new, "started")
-            if new and now.state != (before.state if old == new else "recording"):
-                outbox.recording_changed(db, new, "paused" if now.state == "paused" else "resumed")
-            self._recording = now
-
-    def _stop_interrupted_recordings(self) -> None:
-        """Queue the `stopped` event that a crash left out. A recording in progress can't be claimed."""
-        db = self._library.db
-        with self._watching:
-            for meeting_id in set(outbox.open_recordings(db)) - {self._recording.meeting_id}:
-                with suppress(MeetingBusyError, NoSuchMeetingError):
-                    if is_recording(db, meeting_id):
-                        with claims.claim_stored(self._library, meeting_id):
-                            pass
-                    outbox.recording_changed(db, meeting_id, "stopped")
-
-    def _connect(self, settings: MqttSettings, working: Callable[[], None]) -> None:
+    def _connect(self, settings: MqttSettings, on_success: Callable[[], None]) -> None:
         arrived: deque[MQTTMessage] = deque(maxlen=100)
         will = (self._room_id, Availability(status="offline", unexpected=True))
         try:
@@ -112,7 +86,7 @@ class MqttLink(Background):
                 settings, f"roombox-{self._room_id}", on_message=arrived.append, will=will
             ) as broker:
                 self._start_session(broker, settings)
-                working()
+                on_success()
                 while not self.stopping.is_set():
                     if not arrived:
                         broker.listen(POLL_S)
@@ -136,12 +110,12 @@ class MqttLink(Background):
         if settings.home_assistant:
             with _refusal_logged():
                 broker.subscribe(home_assistant.STATUS_TOPIC)
-            self._announce(broker)
+            self._publish_discovery(broker)
         # A bridge answers "online" with a list of what it holds, so the backlog goes first.
         self._publish_changes(broker)
         self._publish(broker, Availability(status="online"))
 
-    def _announce(self, broker: Connection) -> None:
+    def _publish_discovery(self, broker: Connection) -> None:
         name, payload = home_assistant.discovery(self._library.config, commands=self._commands is not None)
         with _refusal_logged():
             broker.publish_text(name, payload, retain=True)
@@ -149,7 +123,7 @@ class MqttLink(Background):
     def _handle(self, broker: Connection, message: MQTTMessage) -> None:
         if message.topic == home_assistant.STATUS_TOPIC:
             if message.payload == b"online":
-                self._announce(broker)
+                self._publish_discovery(broker)
         elif message.topic == topic(self._room_id, Command.topic_name):
             if self._commands and message.payload:  # An empty one only clears a retained command.
                 self._publish(broker, self._commands.handle(bytes(message.payload), retained=message.retain))
@@ -174,7 +148,7 @@ class MqttLink(Background):
         self._publish(broker, Receipt.model_validate(report, from_attributes=True))
 
     def _publish_changes(self, broker: Connection) -> None:
-        self._stop_interrupted_recordings()
+        self._events.queue_missing_stops()
         self._publish_status(broker)
         for _ in self._sender.deliver(broker):
             if time.monotonic() > self._shutdown_at:

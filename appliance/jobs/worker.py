@@ -22,7 +22,7 @@ from appliance.system.child import explain
 log = logging.getLogger(__name__)
 
 POLL_S = 1.0
-SWEEP_S = 3600.0
+MAINTENANCE_S = 3600.0
 # With less free space than this, a failure is the disk's and not the meeting's.
 FULL_DISK_BYTES = 20_000_000
 WAITING_FOR_SPACE = "waiting for free space on the disk"
@@ -59,12 +59,12 @@ class Worker:
         return self._thread.is_alive()
 
     def _work(self) -> None:
-        sweep_at = 0.0
+        maintain_at = 0.0
         while not self._stopping:
             try:
-                if time.monotonic() >= sweep_at:
-                    sweep_at = time.monotonic() + SWEEP_S
-                    self._sweep()
+                if time.monotonic() >= maintain_at:
+                    maintain_at = time.monotonic() + MAINTENANCE_S
+                    self._maintain()
                 if meeting_id := self._next("process", status.needing_work(self._library.db)):
                     self._attempt("process", meeting_id)
                 elif meeting_id := self._next("compact", sorted(self._uncompacted)):
@@ -76,7 +76,7 @@ class Worker:
             except Exception as error:  # A full disk, say. The queue is still there when that is over.
                 log.error("The queue can't be worked on just now: %s", explain(error))
                 self._wait(max(POLL_S, self._settings.retry_s))
-                sweep_at = 0.0  # The sweep may be what failed, and it finds any meeting that was missed.
+                maintain_at = 0.0  # The sweep may be what failed, and it finds any meeting that was missed.
 
     def _wait(self, timeout_s: float) -> str | None:
         """Until the next `wake`. Gives its meeting."""
@@ -85,7 +85,7 @@ class Worker:
         except queue.Empty:
             return None
 
-    def _sweep(self) -> None:
+    def _maintain(self) -> None:
         for meeting in meetings.newest_first(self._library.db):
             self._note_if_uncompacted(meeting.id)
         deletions.finish(self._library)
@@ -106,8 +106,10 @@ class Worker:
 
     def _next(self, task: str, candidates: list[str]) -> str | None:
         for meeting_id in candidates:
-            asked = any(claims.is_requested(self._library, meeting_id, request) for request in (WANTED, STOP))
-            if not asked and time.monotonic() >= self._not_before.get((task, meeting_id), 0):
+            requested = any(
+                claims.is_requested(self._library, meeting_id, request) for request in (WANTED, STOP)
+            )
+            if not requested and time.monotonic() >= self._not_before.get((task, meeting_id), 0):
                 try:
                     with claims.claim_stored(self._library, meeting_id):
                         return meeting_id
@@ -121,7 +123,7 @@ class Worker:
         try:
             with closing(supervised(self._library, task, meeting_id)) as child:
                 for _ in child:
-                    if self._stopping or (task == "compact" and self._must_give_way(meeting_id)):
+                    if self._stopping or (task == "compact" and self._must_stop_compacting(meeting_id)):
                         return
         except StoppedError:
             log.info("Stopped working on meeting %s", meeting_id)
@@ -131,7 +133,7 @@ class Worker:
             self._not_before.pop((task, meeting_id), None)
             failures.forget(self._library.db, meeting_id, task)
 
-    def _must_give_way(self, meeting_id: str) -> bool:
+    def _must_stop_compacting(self, meeting_id: str) -> bool:
         """No summary waits for the last meeting's video, and no erasure either."""
         if claims.is_requested(self._library, meeting_id, WANTED):
             return True

@@ -54,7 +54,7 @@ class Outcome:
 
 
 @dataclass(frozen=True)
-class Job:
+class PendingDelivery:
     inbox_id: int
     destination: str
     message_id: str
@@ -109,8 +109,8 @@ def receive(
     return bool(stored)
 
 
-def next_job(db: Database, destination: str) -> Job | None:
-    """The job that is due first, which may not be due yet."""
+def next_delivery(db: Database, destination: str) -> PendingDelivery | None:
+    """The delivery that is due first, which may not be due yet."""
     for row in list(
         db.query(
             """SELECT inbox_id, destination, message_id, payload, due_at, failures, had_minutes,
@@ -124,42 +124,44 @@ def next_job(db: Database, destination: str) -> Job | None:
             "SELECT uid, recurrence_id FROM inbox_occurrences WHERE inbox_id = ?", [row["inbox_id"]]
         )
         row["had_minutes"], row["recipients"] = bool(row["had_minutes"]), _mail_records(row["recipients"])
-        return Job(**row, occurrences=[Occurrence(*each) for each in booked])
+        return PendingDelivery(**row, occurrences=[Occurrence(*each) for each in booked])
     return None
 
 
-def settle(db: Database, job: Job, outcome: Outcome, retry_at: float | None = None) -> None:
+def record_outcome(
+    db: Database, delivery: PendingDelivery, outcome: Outcome, retry_at: float | None = None
+) -> None:
     """Record an attempt. If a newer message has arrived meanwhile, that one stays due."""
-    recipients = job.recipients if outcome.recipients is None else outcome.recipients
+    recipients = delivery.recipients if outcome.recipients is None else outcome.recipients
     failed = outcome.problem is not None and outcome.wait_s is None
     values = {
-        "id": job.inbox_id,
-        "destination": job.destination,
-        "message_id": job.message_id,
+        "id": delivery.inbox_id,
+        "destination": delivery.destination,
+        "message_id": delivery.message_id,
         "state": outcome.state,
         "error": outcome.problem,
         "location": outcome.location,
         "recipients": json.dumps([asdict(each) for each in recipients]),
-        "had_minutes": outcome.state != "removed" and (job.had_minutes or outcome.state == "delivered"),
-        "failures": job.failures + 1 if failed else 0,
+        "had_minutes": outcome.state != "removed" and (delivery.had_minutes or outcome.state == "delivered"),
+        "failures": delivery.failures + 1 if failed else 0,
         "due_at": retry_at,
     }
-    this_job = "inbox_id = :id AND destination = :destination"
+    this_delivery = "inbox_id = :id AND destination = :destination"
     with transaction(db):
         db.execute(
             f"""UPDATE inbox SET report_number = report_number + 1 WHERE id = :id AND EXISTS (
-                    SELECT 1 FROM deliveries WHERE {this_job}
+                    SELECT 1 FROM deliveries WHERE {this_delivery}
                     AND (state, error, recipients) IS NOT (:state, :error, :recipients))""",
             values,
         )
         db.execute(
             f"""UPDATE deliveries SET had_minutes = :had_minutes, recipients = :recipients,
-                location = coalesce(:location, location) WHERE {this_job}""",
+                location = coalesce(:location, location) WHERE {this_delivery}""",
             values,
         )
         db.execute(
             f"""UPDATE deliveries SET due_at = :due_at, state = :state, error = :error, failures = :failures
-                WHERE {this_job} AND (SELECT message_id FROM inbox WHERE id = inbox_id) = :message_id""",
+                WHERE {this_delivery} AND (SELECT message_id FROM inbox WHERE id = inbox_id) = :message_id""",
             values,
         )
         db.execute(
@@ -183,7 +185,8 @@ def start(db: Database) -> float:
         return db.execute("SELECT started_at FROM bridge_start").fetchone()[0]
 
 
-def held(db: Database, room_id: str, since: float) -> list[str]:
+def message_ids(db: Database, room_id: str, since: float) -> list[str]:
+    """The ids of the room's stored messages that have arrived since then."""
     rows = db.execute("SELECT message_id FROM inbox WHERE room_id = ? AND received_at >= ?", [room_id, since])
     return [message_id for (message_id,) in rows]
 

@@ -146,14 +146,14 @@ def sent_since(db: Database, moment: float) -> list[Entry]:
     return _entries(db, "sent_at >= ?", moment)
 
 
-def mark_sent(db: Database, entry: Entry) -> None:
+def set_sent(db: Database, entry: Entry) -> None:
     if entry.kind in get_args(MinutesKind):
         db.execute("UPDATE outbox SET sent_at = ?, refusal = NULL WHERE id = ?", [time.time(), entry.id])
     else:
         db.execute("DELETE FROM outbox WHERE id = ?", [entry.id])
 
 
-def mark_unsent(db: Database, entries: Iterable[Entry], refusal: str | None = None) -> None:
+def set_unsent(db: Database, entries: Iterable[Entry], refusal: str | None = None) -> None:
     with transaction(db):
         db.conn.executemany(
             "UPDATE outbox SET sent_at = NULL, refusal = ? WHERE id = ?",

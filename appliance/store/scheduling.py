@@ -15,8 +15,8 @@ class Unstopped:
     paused: bool
 
 
-def claim(db: Database, booking: Booking) -> bool:
-    """True the first time that it is asked about a booking."""
+def handle_once(db: Database, booking: Booking) -> bool:
+    """Note that the schedule has handled a booking. False if it already had."""
     return bool(db.execute("INSERT OR IGNORE INTO scheduled_bookings VALUES (?)", [booking.key]).rowcount)
 
 

@@ -8,7 +8,7 @@ from sqlite_utils import Database
 from appliance.store import bookings, outbox, reports
 from appliance.store.reports import Recipient
 
-Prospect = Literal["first", "after_draft", "again", "again_if_changed", "unchanged", "excluded", "unknown"]
+MailCase = Literal["first", "after_draft", "again", "again_if_changed", "unchanged", "excluded", "unknown"]
 
 
 @dataclass(frozen=True)
@@ -19,7 +19,7 @@ class Addressee:
 
 @dataclass(frozen=True)
 class MailPreview:
-    people: dict[Prospect, list[Addressee]]
+    people: dict[MailCase, list[Addressee]]
     reported: bool
     """Whether a bridge has said whom it mails. Otherwise every attendee with an address is `unknown`."""
     unreported_confirmation: bool
@@ -36,22 +36,22 @@ def mail_preview(db: Database, meeting_id: str) -> MailPreview:
         for each in status.recipients
     }
     reported = reports.of_meeting(db, meeting_id)
-    people: dict[Prospect, list[Addressee]] = {}
+    people: dict[MailCase, list[Addressee]] = {}
     covered = set()
     for report in reported:
         for address in report.mail_rules.on_confirmation(invited) if report.mail_rules else []:
-            prospect = _prospect(mailed.get((report.bridge_id, address.lower())))
-            people.setdefault(prospect, []).append(Addressee(names.get(address.lower()), address))
+            case = _mail_case(mailed.get((report.bridge_id, address.lower())))
+            people.setdefault(case, []).append(Addressee(names.get(address.lower()), address))
             covered.add(address.lower())
     for person in invited:
         if (person.email or "").lower() not in covered:
-            prospect = "unknown" if person.email and not reported else "excluded"
-            people.setdefault(prospect, []).append(Addressee(person.name, person.email))
+            case = "unknown" if person.email and not reported else "excluded"
+            people.setdefault(case, []).append(Addressee(person.name, person.email))
     known = any(each.got == "confirmed" for each in mailed.values())
     return MailPreview(people, bool(reported), outbox.was_confirmed(db, meeting_id) and not known)
 
 
-def _prospect(earlier: Recipient | None) -> Prospect:
+def _mail_case(earlier: Recipient | None) -> MailCase:
     if earlier is None or earlier.got is None:
         return "first"
     if earlier.got == "draft":

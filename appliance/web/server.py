@@ -80,12 +80,12 @@ def _tls(site: Site) -> BuiltinSSLAdapter:
 
         log.info("the page's certificate has SHA-256 %s", own_certificate(certificate, own_names(settings)))
     try:
-        return _LateHandshake(str(certificate), str(settings.key or certificate))
+        return _DeferredHandshakeAdapter(str(certificate), str(settings.key or certificate))
     except OSError as error:
         raise InputError(certificate, f"can't be used with the key {settings.key}: {error}") from None
 
 
-class _LateHandshake(BuiltinSSLAdapter):
+class _DeferredHandshakeAdapter(BuiltinSSLAdapter):
     """Cheroot shakes hands in the thread that accepts connections, where a silent client stops all others."""
 
     def wrap(self, sock: socket.socket) -> tuple[ssl.SSLSocket, dict[str, str]]:

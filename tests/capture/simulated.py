@@ -8,7 +8,7 @@ import av
 import numpy as np
 
 from appliance.capture.camera import stream_header
-from appliance.capture.tape import Tape, TrackWriter
+from appliance.capture.writers import JournalWriter, TrackWriter
 from appliance.meeting import SAMPLE_RATE
 from appliance.recording.journal import Journal, Track
 from appliance.recording.packets import Packet
@@ -21,16 +21,16 @@ def track(kind, seat):
     return Track(key=f"{kind}-{seat}", kind=kind, names=[f"{kind} {seat}"], seats=[seat])
 
 
-def new_tape(folder, *tracks, origin_s=0.0):
+def new_journal_writer(folder, *tracks, origin_s=0.0):
     seats = [f"Seat {seat + 1}" for seat in range(1 + max(each.seats[0] for each in tracks))]
-    return Tape(folder, Journal(origin_s=origin_s, seats=seats, tracks=list(tracks)))
+    return JournalWriter(folder, Journal(origin_s=origin_s, seats=seats, tracks=list(tracks)))
 
 
-def write(tape, key, packets, header=b""):
+def write(journal_writer, key, packets, header=b""):
     writer = TrackWriter(key)
     writer.header = header
     for packet in packets:
-        writer.write(tape, packet)
+        writer.write(journal_writer, packet)
     writer.disconnected()
 
 
@@ -71,10 +71,14 @@ def black_and_white():
 def interrupted_meeting(library, samples, camera=False):
     """A meeting as `kill -9` leaves it. Returns its id."""
     with claims.claim_new(library, None, "recording") as meeting_id:
-        tape = new_tape(library.folder(meeting_id), track("microphone", 0), *[track("camera", 0)] * camera)
-        write(tape, "microphone-0", sound(samples))
+        journal_writer = new_journal_writer(
+            library.folder(meeting_id), track("microphone", 0), *[track("camera", 0)] * camera
+        )
+        write(journal_writer, "microphone-0", sound(samples))
         if camera:
             header, (black, _) = black_and_white()
             moments = np.arange(0, len(samples) / SAMPLE_RATE, 0.1)
-            write(tape, "camera-0", (Packet(moment, moment, 0, black) for moment in moments), header)
+            write(
+                journal_writer, "camera-0", (Packet(moment, moment, 0, black) for moment in moments), header
+            )
     return meeting_id

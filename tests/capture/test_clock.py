@@ -10,11 +10,20 @@ from appliance.capture import reading
 from appliance.capture.align import aligned_audio
 from appliance.capture.compact import compact
 from appliance.capture.finish import finish_recording
-from appliance.capture.tape import TrackWriter
+from appliance.capture.writers import TrackWriter
 from appliance.meeting import SAMPLE_RATE
 from appliance.recording.folder import Recording
 from appliance.recording.packets import Packet, on_clock
-from tests.capture.simulated import PACKET, black_and_white, h264, new_tape, noise, sound, track, write
+from tests.capture.simulated import (
+    PACKET,
+    black_and_white,
+    h264,
+    new_journal_writer,
+    noise,
+    sound,
+    track,
+    write,
+)
 from tools.virtual.pulses import pulse_times
 
 LENGTH_S = 7200
@@ -75,11 +84,11 @@ def camera(seed, start_s, ppm):
 
 def test_pulses_line_up_through_two_hours_of_drift_drops_and_stalls(tmp_path):
     tracks = track("microphone", 0), track("microphone", 1), track("imu", 0), track("camera", 0)
-    tape = new_tape(tmp_path, *tracks)
-    write(tape, "microphone-0", microphone(1, 0.1, +200))
-    write(tape, "microphone-1", microphone(2, 3.7, -200))
-    write(tape, "imu-0", imu(3, 1.2, +200))
-    write(tape, "camera-0", camera(4, 2.5, -200), black_and_white()[0])
+    journal_writer = new_journal_writer(tmp_path, *tracks)
+    write(journal_writer, "microphone-0", microphone(1, 0.1, +200))
+    write(journal_writer, "microphone-1", microphone(2, 3.7, -200))
+    write(journal_writer, "imu-0", imu(3, 1.2, +200))
+    write(journal_writer, "camera-0", camera(4, 2.5, -200), black_and_white()[0])
     finish_recording(tmp_path)
     compact(tmp_path)
 
@@ -103,7 +112,7 @@ def test_pulses_line_up_through_two_hours_of_drift_drops_and_stalls(tmp_path):
 def test_a_steady_microphone_is_stored_sample_for_sample(tmp_path):
     samples, chance = noise(20), np.random.default_rng(0)
     jittered = (p._replace(heard_s=p.heard_s + chance.exponential(0.002)) for p in sound(samples))
-    write(new_tape(tmp_path, track("microphone", 0)), "microphone-0", jittered)
+    write(new_journal_writer(tmp_path, track("microphone", 0)), "microphone-0", jittered)
     stored = np.concatenate(list(aligned_audio(tmp_path)), axis=1)[0] * 32768
     assert np.array_equal(np.trim_zeros(stored), samples)
 
@@ -123,9 +132,9 @@ def test_reordered_video_frames_keep_their_moments(tmp_path):
         Packet(1 + heard_s, p.pts / 10, 0, bytes(p), p.is_keyframe, (p.pts - p.dts) / 10)
         for p, heard_s in zip(packets, sent_s, strict=True)
     ]
-    tape = new_tape(tmp_path, track("microphone", 0), track("camera", 0))
-    write(tape, "microphone-0", sound(noise(8)))
-    write(tape, "camera-0", frames, header)
+    journal_writer = new_journal_writer(tmp_path, track("microphone", 0), track("camera", 0))
+    write(journal_writer, "microphone-0", sound(noise(8)))
+    write(journal_writer, "camera-0", frames, header)
     finish_recording(tmp_path)
     compact(tmp_path)
     assert pulse_times(tmp_path)["camera-0-00001.mp4"] == pytest.approx([3.5], abs=0.002)
@@ -135,18 +144,20 @@ def test_a_recording_in_progress_reads_as_it_will_afterwards(tmp_path, monkeypat
     """The second microphone is dead, which must not hold up the first."""
     monkeypatch.setattr(reading, "LIVE_LAG_S", 600)
     origin_s = time.monotonic() - 700
-    tape = new_tape(tmp_path, track("microphone", 0), track("microphone", 1), origin_s=origin_s)
+    journal_writer = new_journal_writer(
+        tmp_path, track("microphone", 0), track("microphone", 1), origin_s=origin_s
+    )
     packets, writer, ended = list(sound(noise(30), origin_s)), TrackWriter("microphone-0"), threading.Event()
     live = aligned_audio(
         tmp_path, 2, partial(reading.timed_packets, tmp_path, recording=lambda: not ended.is_set())
     )
     for packet in packets[:100]:
-        writer.write(tape, packet)
+        writer.write(journal_writer, packet)
     blocks = [next(live) for _ in range(3)]
     for packet in packets[100:]:
-        writer.write(tape, packet)
+        writer.write(journal_writer, packet)
     writer.disconnected()
-    tape.end(31)
+    journal_writer.end(31)
     ended.set()
     audio = np.concatenate([*blocks, *live], axis=1)
     assert audio.shape == (2, 31 * SAMPLE_RATE)

@@ -11,7 +11,7 @@ import numpy as np
 import pytest
 
 from appliance.capture import reading
-from appliance.capture.tape import TrackWriter
+from appliance.capture.writers import TrackWriter
 from appliance.errors import MeetingBusyError
 from appliance.jobs import importing, stages
 from appliance.jobs.follower import Follower
@@ -20,7 +20,7 @@ from appliance.meeting import SAMPLE_RATE
 from appliance.recording.folder import MIX, Recording
 from appliance.speech.transcribe import BLOCK_S, BLOCKS_PER_BATCH
 from appliance.store import claims, meetings
-from tests.capture.simulated import new_tape, noise, sound, track, write
+from tests.capture.simulated import new_journal_writer, noise, sound, track, write
 from tests.capture.test_worker import settled, working_child
 from tools.servers import until
 from tools.virtual.speech import conversation
@@ -44,7 +44,7 @@ def recording(library, follower, seats, first_s):
     meeting_id = claim.enter_context(claims.claim_new(library, None, "recording"))
     origin_s = time.monotonic() - first_s
     tracks = [track("microphone", seat) for seat in range(len(seats))]
-    tape = new_tape(library.folder(meeting_id), *tracks, origin_s=origin_s)
+    journal_writer = new_journal_writer(library.folder(meeting_id), *tracks, origin_s=origin_s)
     writers = [
         (TrackWriter(each.key), list(sound(row, origin_s))) for each, row in zip(tracks, seats, strict=True)
     ]
@@ -52,15 +52,15 @@ def recording(library, follower, seats, first_s):
     def store(part):
         for writer, packets in writers:
             for packet in packets[part]:
-                writer.write(tape, packet)
+                writer.write(journal_writer, packet)
 
     store(slice(first_s * 10))
     follower.follow(meeting_id, claim, stopped)
     try:
         yield meeting_id
         store(slice(first_s * 10, None))
-        tape.journal.end_s = length_s
-        tape.journal.save(tape.folder)
+        journal_writer.journal.end_s = length_s
+        journal_writer.journal.save(journal_writer.folder)
         meetings.update(library.db, meeting_id, status="queued", duration_s=length_s)
     finally:
         for writer, _ in writers:
@@ -103,27 +103,30 @@ def test_the_queue_takes_over_from_a_follower_that_dies(library, caplog):
 def test_sound_that_is_stored_after_it_was_given_up_is_never_left_out(tmp_path, monkeypatch, same_take):
     monkeypatch.setattr(reading, "LIVE_LAG_S", 0.1)
     origin_s, microphone, ended = time.monotonic() - 10, track("microphone", 0), threading.Event()
-    tape, writer = new_tape(tmp_path, microphone, origin_s=origin_s), TrackWriter(microphone.key)
+    journal_writer, writer = (
+        new_journal_writer(tmp_path, microphone, origin_s=origin_s),
+        TrackWriter(microphone.key),
+    )
     first, second = sound(noise(0.2), origin_s)
-    writer.write(tape, first)
+    writer.write(journal_writer, first)
     live = reading.timed_packets(tmp_path, microphone, lambda: not ended.is_set())
     assert [bool(next(live)[1]), bool(next(live)[1])] == [True, False]
     if not same_take:
         writer.disconnected()
-    writer.write(tape, second)
+    writer.write(journal_writer, second)
     writer.disconnected()
     ended.set()
-    with pytest.raises(reading.OvertakenError):
+    with pytest.raises(reading.LateDataError):
         list(live)
     assert len(list(reading.timed_packets(tmp_path, microphone))) == 2
 
 
 def test_a_microphone_that_comes_back_is_read_along(tmp_path):
     origin_s, microphone = time.monotonic() - 60, track("microphone", 0)
-    tape = new_tape(tmp_path, microphone, origin_s=origin_s)
+    journal_writer = new_journal_writer(tmp_path, microphone, origin_s=origin_s)
     answers = iter([True])
     live = reading.timed_packets(tmp_path, microphone, lambda: next(answers, False))
     missed_s, nothing = next(live)
-    write(tape, microphone.key, sound(noise(1), origin_s + 100))
+    write(journal_writer, microphone.key, sound(noise(1), origin_s + 100))
     assert (nothing, missed_s >= 60 - reading.LIVE_LAG_S) == (None, True)
     assert [round(end_s, 1) for end_s, _ in live] == [round(100.1 + n / 10, 1) for n in range(10)]

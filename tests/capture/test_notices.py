@@ -16,7 +16,7 @@ from appliance.recording.journal import RAW
 from appliance.recording.packets import Packet
 from appliance.recording.takes import TakeWriter
 from appliance.store import claims, retention
-from tests.capture.simulated import black_and_white, new_tape, noise, sound, track, write
+from tests.capture.simulated import black_and_white, new_journal_writer, noise, sound, track, write
 from tools.servers import until
 from tools.virtual.box import Box, seat
 from tools.virtual.sound import SoundCard, pulses
@@ -99,10 +99,10 @@ def test_a_lost_camera_is_told_before_its_video_is_converted_and_a_good_end_is_n
     header, (black, _) = black_and_white()
     with claims.claim_new(library, None, "recording") as meeting_id:
         camera = track("camera", 0)
-        tape = new_tape(library.folder(meeting_id), track("microphone", 0), camera)
-        write(tape, "microphone-0", sound(noise(10)))
-        write(tape, camera.key, (Packet(n / 10, n / 10, 0, black) for n in range(25)), header)
-        tape.end(10)
+        journal_writer = new_journal_writer(library.folder(meeting_id), track("microphone", 0), camera)
+        write(journal_writer, "microphone-0", sound(noise(10)))
+        write(journal_writer, camera.key, (Packet(n / 10, n / 10, 0, black) for n in range(25)), header)
+        journal_writer.end(10)
     expected = ["Seat 1’s camera recorded nothing from 0:02 to the end. The transcript is not affected."]
     stages.process(library, meeting_id)
     assert notices(library, meeting_id) == expected

@@ -10,8 +10,8 @@ import numpy as np
 import pytest
 
 from appliance.capture import imu
+from appliance.capture.devices import devices
 from appliance.capture.portaudio import find
-from appliance.capture.sensors import devices
 from appliance.config import Config
 from appliance.errors import RoomboxError
 from appliance.recording.packets import Packet

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 import soundfile
 
-from appliance.capture import tape as tape_module
+from appliance.capture import writers
 from appliance.capture.align import aligned_audio
 from appliance.capture.compact import compact
 from appliance.capture.finish import finish_recording
@@ -16,7 +16,15 @@ from appliance.recording.folder import Recording
 from appliance.recording.journal import RAW, Pause
 from appliance.recording.packets import Packet
 from appliance.recording.takes import TakeWriter, read_take, take_paths
-from tests.capture.simulated import black_and_white, interrupted_meeting, new_tape, noise, sound, track, write
+from tests.capture.simulated import (
+    black_and_white,
+    interrupted_meeting,
+    new_journal_writer,
+    noise,
+    sound,
+    track,
+    write,
+)
 from tools.servers import until
 
 
@@ -49,12 +57,12 @@ def test_packets_reach_the_disk_while_the_take_is_open(tmp_path, monkeypatch):
 
 
 def test_sound_from_a_pause_is_not_stored_even_if_it_arrives_later(tmp_path):
-    tape = new_tape(tmp_path, track("microphone", 0))
-    tape.journal.pauses.append(Pause(start_s=3, end_s=6))
+    journal_writer = new_journal_writer(tmp_path, track("microphone", 0))
+    journal_writer.journal.pauses.append(Pause(start_s=3, end_s=6))
     samples = np.ones(160_000, np.int16)
     samples[48_000:96_000] = 12_345
     held_up = [p._replace(heard_s=7 + p.heard_s / 1000) if 4 < p.heard_s < 7 else p for p in sound(samples)]
-    write(tape, "microphone-0", held_up)
+    write(journal_writer, "microphone-0", held_up)
     stored = b"".join(path.read_bytes() for path in take_paths(tmp_path / RAW, "microphone-0"))
     assert np.full(4, 12_345, "<i2").tobytes() not in stored
     audio = np.concatenate(list(aligned_audio(tmp_path)), axis=1)[0]
@@ -62,11 +70,11 @@ def test_sound_from_a_pause_is_not_stored_even_if_it_arrives_later(tmp_path):
 
 
 def test_a_long_video_is_split_at_key_frames_and_leaves_no_gap(tmp_path, monkeypatch):
-    tape = new_tape(tmp_path, track("microphone", 0), track("camera", 0))
-    write(tape, "microphone-0", sound(noise(10)))
+    journal_writer = new_journal_writer(tmp_path, track("microphone", 0), track("camera", 0))
+    write(journal_writer, "microphone-0", sound(noise(10)))
     header, (_, white) = black_and_white()
-    monkeypatch.setattr(tape_module, "MAX_TAKE_BYTES", 35 * (len(white) + 33))
-    write(tape, "camera-0", [Packet(n / 10, n / 10, 0, white) for n in range(100)], header)
+    monkeypatch.setattr(writers, "MAX_TAKE_BYTES", 35 * (len(white) + 33))
+    write(journal_writer, "camera-0", [Packet(n / 10, n / 10, 0, white) for n in range(100)], header)
     finish_recording(tmp_path)
     compact(tmp_path)
     recording = Recording.load(tmp_path)
@@ -84,11 +92,13 @@ def test_takes_are_kept_when_the_audio_made_from_them_is_incomplete(library):
 
 
 def test_a_camera_that_sent_junk_costs_no_other_sensor_anything(tmp_path):
-    tape = new_tape(tmp_path, track("microphone", 0), track("camera", 0), track("camera", 1))
-    write(tape, "microphone-0", sound(noise(5)))
+    journal_writer = new_journal_writer(
+        tmp_path, track("microphone", 0), track("camera", 0), track("camera", 1)
+    )
+    write(journal_writer, "microphone-0", sound(noise(5)))
     header, (black, _) = black_and_white()
-    write(tape, "camera-0", [Packet(n / 10, n / 10, 0, b"\0\0\1junk") for n in range(50)], header)
-    write(tape, "camera-1", [Packet(n / 10, n / 10, 0, black) for n in range(50)], header)
+    write(journal_writer, "camera-0", [Packet(n / 10, n / 10, 0, b"\0\0\1junk") for n in range(50)], header)
+    write(journal_writer, "camera-1", [Packet(n / 10, n / 10, 0, black) for n in range(50)], header)
     finish_recording(tmp_path)
     with pytest.raises(RoomboxError, match="camera 0: its video can't be converted"):
         compact(tmp_path)
@@ -97,7 +107,7 @@ def test_a_camera_that_sent_junk_costs_no_other_sensor_anything(tmp_path):
 
 
 def test_a_step_of_the_wall_clock_changes_nothing(tmp_path, monkeypatch):
-    tape = new_tape(tmp_path, track("microphone", 0), origin_s=time.monotonic() - 10)
+    journal_writer = new_journal_writer(tmp_path, track("microphone", 0), origin_s=time.monotonic() - 10)
     real = time.time
     monkeypatch.setattr(time, "time", lambda: real() - 3600)
-    assert 10 <= tape.end(1000) < 600
+    assert 10 <= journal_writer.end(1000) < 600

@@ -67,8 +67,8 @@ class BookedRoom:
         meeting_id = self.recorder.status().meeting_id
         if minutes:
             started = datetime.fromisoformat(self.info(meeting_id).started_at)
-            session = self.recorder._session
-            session.tape.end = lambda _: (self.at(minutes) - started).total_seconds()
+            active = self.recorder._active
+            active.journal_writer.end = lambda _: (self.at(minutes) - started).total_seconds()
         self.recorder.stop()
         self.score(meeting_id)
 

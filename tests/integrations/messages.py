@@ -5,7 +5,7 @@ from datetime import datetime, timezone
 from appliance.analysis.minutes import Line, Minutes
 from appliance.integrations.messages import Event, Summary
 from appliance.room import Attendee, Booking
-from appliance.store.inbox import Job, Occurrence
+from appliance.store.inbox import Occurrence, PendingDelivery
 
 AT = datetime(2026, 3, 30, 9, tzinfo=timezone.utc)
 
@@ -57,5 +57,7 @@ def deletion(meeting_id="m1", revision=9):
     return Event(**_head(meeting_id, revision, "deleted", "room-1"), event="deleted")
 
 
-def job(*uids, had_minutes=False, **stored):
-    return Job(1, "test", "id", "", 0, 0, had_minutes, [Occurrence(uid, "") for uid in uids], **stored)
+def delivery(*uids, had_minutes=False, **stored):
+    return PendingDelivery(
+        1, "test", "id", "", 0, 0, had_minutes, [Occurrence(uid, "") for uid in uids], **stored
+    )

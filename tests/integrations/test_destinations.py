@@ -113,7 +113,7 @@ def test_attendees_get_mail_only_once_it_is_confirmed(mailbox):
     mail(mailbox).deliver(summary(booking=INVITED), job())
     mail(mailbox, attendees=False).deliver(confirmed, job())
     mail(mailbox, domains=["Example.org"]).deliver(confirmed, job())
-    assert [(to, letter["Subject"]) for to, letter in mailbox.letters] == [
+    assert [(to, mail["Subject"]) for to, mail in mailbox.mails] == [
         (["archive@example.com"], "Draft minutes: Launch (2026-03-30)"),
         (["archive@example.com", "guest@example.com", "visitor@example.org"], "Minutes: Launch (2026-03-30)"),
         (["visitor@example.org"], "Minutes: Launch (2026-03-30)"),
@@ -123,11 +123,11 @@ def test_attendees_get_mail_only_once_it_is_confirmed(mailbox):
 def test_what_people_said_stays_text_in_mail(mailbox):
     title = "予算\r\nBcc: x@example.org =?utf-8?q?=0ABcc:_y@example.org?="
     mail(mailbox, to=["archive@example.com"]).deliver(summary("<img src=x> [a](b)", title=title), job())
-    ((to, letter),) = mailbox.letters
-    assert (to, letter["Bcc"]) == (["archive@example.com"], None)
-    assert letter["Subject"].startswith("Draft minutes: 予算 Bcc: x@example.org")
-    assert "Seat 1: <img src=x> [a](b)" in letter.get_body(["plain"]).get_content()
-    assert "&lt;img src=x&gt; [a](b)" in letter.get_body(["html"]).get_content()
+    ((to, mail),) = mailbox.mails
+    assert (to, mail["Bcc"]) == (["archive@example.com"], None)
+    assert mail["Subject"].startswith("Draft minutes: 予算 Bcc: x@example.org")
+    assert "Seat 1: <img src=x> [a](b)" in mail.get_body(["plain"]).get_content()
+    assert "&lt;img src=x&gt; [a](b)" in mail.get_body(["html"]).get_content()
 
 
 @pytest.mark.parametrize(
@@ -137,7 +137,7 @@ def test_only_a_permanent_refusal_is_given_up(mailbox, answer, state):
     mailbox.answers["a@example.com"] = answer
     outcome = mail(mailbox, to=["a@example.com", "b@example.com"]).deliver(summary(), job())
     assert outcome.state == state and answer in outcome.problem
-    mailed = [address for to, _ in mailbox.letters for address in to]
+    mailed = [address for to, _ in mailbox.mails for address in to]
     assert [each.address for each in outcome.recipients if each.got] == mailed
 
 
@@ -168,4 +168,4 @@ def test_mail_needs_verified_tls_unless_that_is_turned_off(tmp_path, mailbox, sc
         untrusted = mail(guarded, **settings).deliver(summary(), job())
         assert untrusted.state == "waiting" and "certificate" in untrusted.problem
         mail(guarded, **settings, ca_file=authority.file).deliver(summary(), job())
-    assert (logins, len(guarded.letters), mailbox.letters) == ([(b"me", b"pw")], 1, [])
+    assert (logins, len(guarded.mails), mailbox.mails) == ([(b"me", b"pw")], 1, [])

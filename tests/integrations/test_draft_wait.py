@@ -10,7 +10,7 @@ ARCHIVE = "archive@example.com"
 
 
 def subjects(office):
-    return [letter["Subject"].partition(" (")[0] for _, letter in office.mailbox.letters]
+    return [mail["Subject"].partition(" (")[0] for _, mail in office.mailbox.mails]
 
 
 def let_minutes_pass(queue):

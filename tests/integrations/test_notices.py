@@ -24,14 +24,14 @@ def test_mqtt_the_calendar_the_folder_the_webhook_and_mail_all_say_that_the_soun
         until(lambda: deliver_pending(library) or not outbox.pending(library.db), "the broker")
         until(lambda: rig.hook.calls and not rig.waiting(), "the destinations")
 
-        (payload,), ((_, letter),) = rig.hook.payloads(), rig.mailbox.letters
+        (payload,), ((_, mail),) = rig.hook.payloads(), rig.mailbox.mails
         (file,) = (tmp_path / "minutes" / "room-1").iterdir()
         texts = {
             "mqtt": " ".join(payload["minutes"].get("notices", [])),
             "webhook": payload["markdown"],
             "folder": file.read_text(),
-            "plain mail": letter.get_body(["plain"]).get_content(),
-            "html mail": letter.get_body(["html"]).get_content(),
+            "plain mail": mail.get_body(["plain"]).get_content(),
+            "html mail": mail.get_body(["html"]).get_content(),
             "calendar": rig.radicale.get("room-1").events[-1]["DESCRIPTION"],
         }
     assert [name for name, text in texts.items() if SAID not in text] == []

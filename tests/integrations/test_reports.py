@@ -39,7 +39,7 @@ def test_unchanged_minutes_are_mailed_once_and_changed_ones_say_what_they_replac
         office.confirm(meeting_id)
         office.shows(meeting_id, f"Sent to {ADA}, {OMAR}.")
     for part in ("plain", "html"):
-        bodies = [letter.get_body([part]).get_content() for _, letter in office.mailbox.letters]
+        bodies = [mail.get_body([part]).get_content() for _, mail in office.mailbox.mails]
         assert ["replace the version" in body for body in bodies] == [False, False, True]
 
 

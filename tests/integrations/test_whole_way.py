@@ -69,20 +69,20 @@ def test_a_booked_meetings_minutes_arrive_everywhere_and_are_withdrawn_when_it_i
             assert said.text in file.read_text()
             assert file.stat().st_mode & 0o777 == 0o640
             assert file.read_text().startswith(rig.hook.payloads()[0]["markdown"])
-            assert [to for to, _ in rig.mailbox.letters] == [["archive@example.com"]]
+            assert [to for to, _ in rig.mailbox.mails] == [["archive@example.com"]]
             until(lambda: outbox.delivery_state(box.library.db, meeting_id).state == "sent")
 
             call("POST", f"meetings/{meeting_id}/confirm", revision=box.library.load(meeting_id).revision)
             settled(2)
-            to, letter = rig.mailbox.letters[1]
+            to, mail = rig.mailbox.mails[1]
             assert to == ["archive@example.com", "chair@example.com", "guest@example.com"]
-            assert said.text in letter.get_body(["plain"]).get_content()
+            assert said.text in mail.get_body(["plain"]).get_content()
 
             until(lambda: niquests.delete(f"http://127.0.0.1:{box.port}/api/meetings/{meeting_id}").ok)
             settled(3)
         assert rig.radicale.get("room-1").events == before
         assert not file.exists()
         assert [each["type"] for each in rig.hook.payloads()] == ["minutes", "minutes", "deleted"]
-        assert len(rig.mailbox.letters) == 2
+        assert len(rig.mailbox.mails) == 2
         rig.bridge.process.terminate()
         assert rig.bridge.process.wait() == 0

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from appliance.capture.align import MAX_DRIFT, aligned_audio
 from appliance.meeting import SAMPLE_RATE
 from appliance.recording.packets import WINDOW_S, Packet, on_clock
-from tests.capture.simulated import PACKET, new_tape, track, write
+from tests.capture.simulated import PACKET, new_journal_writer, track, write
 
 seeded = settings(derandomize=True, deadline=None, database=None, max_examples=100)
 moments = st.floats(-1e5, 1e5)
@@ -59,9 +59,9 @@ def test_sound_stays_at_its_moment_through_drift_and_drops_whatever_the_block(
         Packet(end_s, count / 10, 0.1, np.full(PACKET, number, "<i2").tobytes())
         for count, (number, end_s) in enumerate(zip(numbers, ended, strict=True), 1)
     ]
-    tape = new_tape(folder, track("microphone", 0))
-    write(tape, "microphone-0", packets)
-    tape.end(20)
+    journal_writer = new_journal_writer(folder, track("microphone", 0))
+    write(journal_writer, "microphone-0", packets)
+    journal_writer.end(20)
 
     sound = np.concatenate(list(aligned_audio(folder, block_s)), axis=1)[0] * 32768
     assert len(sound) == 20 * SAMPLE_RATE

@@ -10,14 +10,19 @@ from appliance.recording.folder import Recording
 from appliance.recording.journal import RAW
 from appliance.recording.packets import Packet
 from appliance.recording.takes import take_path, take_span
-from tests.capture.simulated import new_tape, noise, sound, track, write
+from tests.capture.simulated import new_journal_writer, noise, sound, track, write
 
 
 @pytest.fixture
 def take(tmp_path):
-    tape, chance = new_tape(tmp_path, track("microphone", 0), track("camera", 0)), random.Random(0)
-    write(tape, "microphone-0", sound(noise(10)))
-    write(tape, "camera-0", (Packet(n / 10, n / 10, 0, chance.randbytes(9000)) for n in range(1, 101)))
+    journal_writer, chance = (
+        new_journal_writer(tmp_path, track("microphone", 0), track("camera", 0)),
+        random.Random(0),
+    )
+    write(journal_writer, "microphone-0", sound(noise(10)))
+    write(
+        journal_writer, "camera-0", (Packet(n / 10, n / 10, 0, chance.randbytes(9000)) for n in range(1, 101))
+    )
     return take_path(tmp_path / RAW, "camera-0", 1)
 
 

@@ -9,7 +9,7 @@ import pytest
 from appliance.capture.camera import stream_header
 from appliance.capture.compact import compact
 from appliance.capture.finish import finish_recording
-from appliance.capture.tape import TrackWriter
+from appliance.capture.writers import TrackWriter
 from appliance.config import Config
 from appliance.recording.erase import erase_span
 from appliance.recording.journal import Pause
@@ -19,7 +19,7 @@ from appliance.signals.extract import seat_signals
 from appliance.signals.head_events import find_head_events, load_head_events
 from appliance.signals.live import follow_heads
 from appliance.signals.streams import TABLE
-from tests.capture.simulated import new_tape, noise, sound, track, write
+from tests.capture.simulated import new_journal_writer, noise, sound, track, write
 from tests.signals.heads import write_looks
 from tools.servers import until
 
@@ -35,9 +35,9 @@ def looks(tmp_path_factory, shared_data):
 
 
 def meeting(folder):
-    tape = new_tape(folder, track("microphone", 0), track("camera", 0))
-    write(tape, "microphone-0", sound(noise(10)))
-    return tape
+    journal_writer = new_journal_writer(folder, track("microphone", 0), track("camera", 0))
+    write(journal_writer, "microphone-0", sound(noise(10)))
+    return journal_writer
 
 
 def stored(folder):
@@ -45,23 +45,23 @@ def stored(folder):
 
 
 def test_a_head_is_followed_across_a_pause_and_only_the_tail_is_left(tmp_path, looks):
-    (header, packets), tape, ended = looks, meeting(tmp_path), threading.Event()
+    (header, packets), journal_writer, ended = looks, meeting(tmp_path), threading.Event()
     follower = threading.Thread(target=follow_heads, args=(tmp_path, Config(), lambda: not ended.is_set()))
     follower.start()
     camera = TrackWriter("camera-0")
     camera.header = header
-    tape.journal.pauses.append(Pause(start_s=1.95, end_s=2.5))
-    tape.journal.save(tmp_path)
+    journal_writer.journal.pauses.append(Pause(start_s=1.95, end_s=2.5))
+    journal_writer.journal.save(tmp_path)
     try:
         for packet in packets[:70]:
-            camera.write(tape, packet)
+            camera.write(journal_writer, packet)
         until(lambda: len(stored(tmp_path)) > 10, "the second take")
     finally:
         ended.set()
         follower.join()
     live = stored(tmp_path)
     for packet in packets[70:]:
-        camera.write(tape, packet)
+        camera.write(journal_writer, packet)
     camera.disconnected()
     finish_recording(tmp_path)
 

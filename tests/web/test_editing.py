@@ -110,7 +110,7 @@ def test_minutes_are_confirmed_for_the_attendees_shown_and_privacy_withdraws_the
     expect(page.get_by_role("dialog")).to_contain_text("one@example.com")
     page.get_by_role("button", name="Confirm", exact=True).click()
     expect(page.locator("#delivery")).to_contain_text("Confirmed")
-    outbox.mark_unsent(library.db, outbox.pending(library.db), refusal="Not authorized")
+    outbox.set_unsent(library.db, outbox.pending(library.db), refusal="Not authorized")
     expect(page.locator("#delivery")).to_contain_text("Refused by the broker: Not authorized")
 
     edit_menu(page, "Keep private")

@@ -146,8 +146,8 @@ class Rig:
             (file.parent.name, file.name.split()[0]) for file in self.folder.glob("minutes/*/*")
         )
         found["webhook"].update((each["room_id"], each["meeting_id"]) for each in self.hook.payloads())
-        for _, letter in self.mailbox.letters:
-            text = next(letter.iter_parts()).get_content()
+        for _, mail in self.mailbox.mails:
+            text = next(mail.iter_parts()).get_content()
             found["email"].update(re.findall(r"https://([\w-]+)\.example\.com/meetings/(\w+)", text))
         return found
 

@@ -26,7 +26,7 @@ class Mailbox:
     """
 
     def __init__(self, **options: Any) -> None:
-        self.letters: list[tuple[list[str], EmailMessage]] = []
+        self.mails: list[tuple[list[str], EmailMessage]] = []
         self.answers: dict[str, str] = {}
         self.asked: list[str] = []
         self.port = free_port()
@@ -44,8 +44,8 @@ class Mailbox:
         return "250 OK"
 
     async def handle_DATA(self, _server: Any, _session: Any, envelope: Envelope) -> str:
-        letter = email.message_from_bytes(envelope.original_content or b"", policy=email.policy.default)
-        self.letters.append((sorted(envelope.rcpt_tos), letter))
+        mail = email.message_from_bytes(envelope.original_content or b"", policy=email.policy.default)
+        self.mails.append((sorted(envelope.rcpt_tos), mail))
         return "250 OK"
 
     def __enter__(self) -> "Mailbox":

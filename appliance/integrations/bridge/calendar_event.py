@@ -17,19 +17,19 @@ from appliance.integrations.bridge.event_text import has_marker, put_minutes, re
 from appliance.integrations.bridge.plain import minutes_text
 from appliance.integrations.calendar.feed import parse_calendar
 from appliance.integrations.calendar.series import values
-from appliance.integrations.http import dav_client, discreet_errors, require_success
+from appliance.integrations.http import dav_client, redacted_errors, require_success
 from appliance.integrations.messages import Event, Summary
-from appliance.store.inbox import Job, Outcome
+from appliance.store.inbox import Outcome, PendingDelivery
 
 GONE = "the booking is cancelled, or no longer in the room's calendar"
 
 
-class Placement(NamedTuple):
+class OccurrenceText(NamedTuple):
     recurrence_id: str
     text: str
 
 
-class Stored(NamedTuple):
+class StoredEvent(NamedTuple):
     url: str
     etag: str | None
     event: Component
@@ -40,24 +40,24 @@ class CalendarEvent:
         self._settings = settings
         self._client = dav_client(settings)
 
-    def deliver(self, message: Summary | Event, job: Job) -> Outcome:
+    def deliver(self, message: Summary | Event, delivery: PendingDelivery) -> Outcome:
         name = self._settings.calendars.get(message.room_id, message.room_id)
         calendar = self._client.calendar(url=self._settings.parts.geturl().replace("{room}", name))
         label = f"{message.room_id}/{message.meeting_id}"
         # Earlier bookings lose the minutes before the present one gets them.
-        changes: dict[str, Placement | None] = {each.uid: None for each in job.occurrences}
+        changes: dict[str, OccurrenceText | None] = {each.uid: None for each in delivery.occurrences}
         if isinstance(message, Summary) and (booking := message.booking):
-            changes[booking.uid] = Placement(booking.recurrence_id or "", minutes_text(message.minutes))
-        with discreet_errors(self._settings):
+            changes[booking.uid] = OccurrenceText(booking.recurrence_id or "", minutes_text(message.minutes))
+        with redacted_errors(self._settings):
             order = sorted(changes, key=lambda uid: changes[uid] is not None)
-            marked = [self._rewrite(calendar, uid, label, changes[uid]) for uid in order]
+            marker_remains = [self._rewrite(calendar, uid, label, changes[uid]) for uid in order]
         if isinstance(message, Summary):
             return Outcome("delivered" if message.booking else "skipped")
-        if any(marked):
+        if any(marker_remains):
             return Outcome("remains", "someone has edited the minutes in the event, so they are left there")
-        return Outcome("removed" if job.had_minutes else "skipped")
+        return Outcome("removed" if delivery.had_minutes else "skipped")
 
-    def _rewrite(self, calendar: Calendar, uid: str, label: str, minutes: Placement | None) -> bool:
+    def _rewrite(self, calendar: Calendar, uid: str, label: str, minutes: OccurrenceText | None) -> bool:
         """Leave the meeting's block in one occurrence, or in none. True if the event then has its marker."""
         found = self._find(calendar, uid)
         if found is None:
@@ -85,7 +85,7 @@ class CalendarEvent:
             raise UndeliverableError(GONE)
         return has_marker(event, label)
 
-    def _find(self, calendar: Calendar, uid: str) -> Stored | None:
+    def _find(self, calendar: Calendar, uid: str) -> StoredEvent | None:
         # Most clients name an event after its UID, and a search has some servers read the whole calendar.
         with suppress(DAVError, RoomboxError):
             guess = self._get(f"{str(calendar.url).rstrip('/')}/{quote(uid, safe='@')}.ics")
@@ -97,10 +97,10 @@ class CalendarEvent:
             calendar.get_property(dav.ResourceType())  # A missing calendar is a fault to mend, so it raises.
             return None
 
-    def _get(self, url: str) -> Stored:
+    def _get(self, url: str) -> StoredEvent:
         answer = self._client.request(url, headers={"Accept": "text/calendar"})
         require_success(self._settings, answer.status)
-        return Stored(url, answer.headers.get("ETag"), parse_calendar(answer.raw.encode()))
+        return StoredEvent(url, answer.headers.get("ETag"), parse_calendar(answer.raw.encode()))
 
     def _would_notify(self, calendar: Calendar, event: Component) -> bool:
         """A scheduling server (RFC 6638) sends on any change to the organiser's copy, and none to the room's.

@@ -4,7 +4,7 @@ from typing import Protocol
 
 from appliance.errors import RoomboxError
 from appliance.integrations.messages import Event, Summary
-from appliance.store.inbox import Job, Outcome
+from appliance.store.inbox import Outcome, PendingDelivery
 
 
 class UndeliverableError(RoomboxError):
@@ -15,5 +15,5 @@ class UndeliverableError(RoomboxError):
 
 
 class Destination(Protocol):
-    def deliver(self, message: Summary | Event, job: Job) -> Outcome:
+    def deliver(self, message: Summary | Event, delivery: PendingDelivery) -> Outcome:
         """Give it the newest minutes, or with an Event take them back. A crash may repeat the call."""

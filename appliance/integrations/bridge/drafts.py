@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from appliance.integrations.background import MAX_RECONNECT_S
 from appliance.integrations.bridge.mail import Mail
 from appliance.integrations.messages import Event, Summary
-from appliance.store.inbox import Job, Outcome
+from appliance.store.inbox import Outcome, PendingDelivery
 
 # After an interruption, the time for a box to reconnect and for what it and the broker have kept to arrive.
 CATCH_UP_S = MAX_RECONNECT_S + 15
@@ -43,12 +43,12 @@ class DelayedDrafts:
     def __init__(self, mail: Mail, wait_s: float, contact: RoomContact) -> None:
         self._mail, self._wait_s, self._contact = mail, wait_s, contact
 
-    def deliver(self, message: Summary | Event, job: Job) -> Outcome:
-        if isinstance(message, Summary) and not message.confirmed and self._mail.due(message, job):
-            if (left_s := (job.published_at or 0) + self._wait_s - time.time()) > 0:
+    def deliver(self, message: Summary | Event, delivery: PendingDelivery) -> Outcome:
+        if isinstance(message, Summary) and not message.confirmed and self._mail.due(message, delivery):
+            if (left_s := (delivery.published_at or 0) + self._wait_s - time.time()) > 0:
                 reason = "a draft waits in case the meeting is made private"
-                return self._mail.postpone(message, job, reason, min(left_s, self._wait_s))
+                return self._mail.postpone(message, delivery, reason, min(left_s, self._wait_s))
             if (left_s := min(self._wait_s, CATCH_UP_S) - self._contact.unbroken_s(message.room_id)) > 0:
                 reason = "a draft waits until the bridge is sure to have heard from the room"
-                return self._mail.postpone(message, job, reason, left_s)
-        return self._mail.deliver(message, job)
+                return self._mail.postpone(message, delivery, reason, left_s)
+        return self._mail.deliver(message, delivery)

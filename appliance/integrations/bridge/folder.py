@@ -9,61 +9,65 @@ from appliance.config.integrations import FolderSettings
 from appliance.errors import RoomboxError
 from appliance.exports.markdown import minutes_markdown
 from appliance.integrations.messages import Event, Summary
-from appliance.store.inbox import Job, Outcome
+from appliance.store.inbox import Outcome, PendingDelivery
 from appliance.system.files import replacing, sync
 from appliance.system.text import one_line
 
 MAX_TITLE_BYTES = 120
 # Such folders are often shared with Windows.
 _NOT_IN_NAMES = re.compile(r'[<>:"/\\|?*]')
-_MARK_START = "<!-- Roombox replaces "
+_FOOTER_START = "<!-- Roombox replaces "
 
 
 class Folder:
     def __init__(self, settings: FolderSettings) -> None:
         self._root = settings.path.expanduser().absolute()
 
-    def deliver(self, message: Summary | Event, job: Job) -> Outcome:
+    def deliver(self, message: Summary | Event, delivery: PendingDelivery) -> Outcome:
         folder = self._root / message.room_id
         if isinstance(message, Event):
-            return _withdraw(folder, message.meeting_id, job)
+            return _withdraw(folder, message.meeting_id, delivery)
         folder.mkdir(parents=True, exist_ok=True)
         current = folder / _file_name(message)
         # Earlier files go first: on a share that ignores case, an old name may be the new file.
-        for path in _own_files(_folders(folder, job), message.meeting_id, job):
+        for path in _own_files(_folders(folder, delivery), message.meeting_id, delivery):
             if path != current:
                 path.unlink()
         with replacing(current) as draft:
-            text = f"{minutes_markdown(message.minutes)}\n{_mark(current.name)}\n"
+            text = f"{minutes_markdown(message.minutes)}\n{_footer(current.name)}\n"
             draft.write_text(text, encoding="utf-8")
         return Outcome("delivered", location=str(folder / _name_digest(current)))
 
 
-def _withdraw(folder: Path, meeting_id: str, job: Job) -> Outcome:
-    folders = _folders(folder, job)
-    if job.had_minutes and not folders:  # As when a share is not mounted.
+def _withdraw(folder: Path, meeting_id: str, delivery: PendingDelivery) -> Outcome:
+    folders = _folders(folder, delivery)
+    if delivery.had_minutes and not folders:  # As when a share is not mounted.
         raise RoomboxError("the room's folder is missing")
-    files = _own_files(folders, meeting_id, job)
+    files = _own_files(folders, meeting_id, delivery)
     for path in files:
         path.unlink()
         sync(path.parent)
-    mark = f'{_MARK_START}"{meeting_id} '.encode()
-    if any(path.is_file() and mark in path.read_bytes() for each in folders for path in each.rglob("*.md")):
+    footer_start = f'{_FOOTER_START}"{meeting_id} '.encode()
+    if any(
+        path.is_file() and footer_start in path.read_bytes()
+        for each in folders
+        for path in each.rglob("*.md")
+    ):
         return Outcome("remains", "a copy or a renamed file is still in the folder")
-    if job.had_minutes and not files:
+    if delivery.had_minutes and not files:
         return Outcome("remains", "the file is not where it was written; it may have been moved")
     return Outcome("removed" if files else "skipped")
 
 
-def _folders(folder: Path, job: Job) -> list[Path]:
+def _folders(folder: Path, delivery: PendingDelivery) -> list[Path]:
     """The room's folder, and the one that was written to if the settings have changed since."""
-    named = {folder, Path(job.location).parent if job.location else folder}
+    named = {folder, Path(delivery.location).parent if delivery.location else folder}
     return [each for each in named if each.is_dir()]
 
 
-def _own_files(folders: list[Path], meeting_id: str, job: Job) -> list[Path]:
+def _own_files(folders: list[Path], meeting_id: str, delivery: PendingDelivery) -> list[Path]:
     """The file last written, one that names itself, and what a crash left. A person's copy is none of these."""
-    written = Path(job.location).name if job.location else None
+    written = Path(delivery.location).name if delivery.location else None
     return [
         path
         for folder in folders
@@ -72,7 +76,7 @@ def _own_files(folders: list[Path], meeting_id: str, job: Job) -> list[Path]:
         or (
             path.name.startswith(f"{meeting_id} ")
             and path.is_file()
-            and (_name_digest(path) == written or _mark(path.name).encode() in path.read_bytes())
+            and (_name_digest(path) == written or _footer(path.name).encode() in path.read_bytes())
         )
     ]
 
@@ -88,5 +92,5 @@ def _name_digest(path: Path) -> str:
     return hashlib.sha256(unicodedata.normalize("NFC", path.name).casefold().encode()).hexdigest()
 
 
-def _mark(name: str) -> str:
-    return f'{_MARK_START}"{name}" with each revision. Write in a copy. -->'
+def _footer(name: str) -> str:
+    return f'{_FOOTER_START}"{name}" with each revision. Write in a copy. -->'

@@ -13,7 +13,7 @@ from appliance.exports.markdown import minutes_markdown
 from appliance.integrations.bridge.plain import minutes_text
 from appliance.integrations.bridge.smtp import MailServer, Refusal
 from appliance.integrations.messages import Event, Summary
-from appliance.store.inbox import Job, MailRecord, Outcome
+from appliance.store.inbox import MailRecord, Outcome, PendingDelivery
 from appliance.store.reports import MailRules, ResultState
 from appliance.system.text import one_line
 
@@ -31,26 +31,26 @@ class Mail:
         self._server = MailServer(settings)
         self._markdown = MarkdownIt("commonmark", {"html": False})
 
-    def deliver(self, message: Summary | Event, job: Job) -> Outcome:
+    def deliver(self, message: Summary | Event, delivery: PendingDelivery) -> Outcome:
         if isinstance(message, Event):
-            mailed = [replace(each, state="sent", problem=None) for each in job.recipients if each.got]
-            state: ResultState = "remains" if mailed or job.had_minutes else "skipped"
+            mailed = [replace(each, state="sent", problem=None) for each in delivery.recipients if each.got]
+            state: ResultState = "remains" if mailed or delivery.had_minutes else "skipped"
             return Outcome(state, recipients=[] if message.event == "deleted" else mailed)
-        due, records = self.due(message, job), []
+        due, records = self.due(message, delivery), []
         for replacing in (True, False):
             if group := [each for each in due if (each.got == "confirmed") == replacing]:
                 mail = self._compose(message, replacing)
                 refusals = self._server.send(mail, [each.address for each in group])
                 records += [_after_attempt(each, message, refusals.get(each.address)) for each in group]
-        return self._outcome(message, job, records)
+        return self._outcome(message, delivery, records)
 
-    def postpone(self, summary: Summary, job: Job, reason: str, wait_s: float) -> Outcome:
-        waiting = [replace(each, state="waiting", problem=reason) for each in self.due(summary, job)]
-        return replace(self._outcome(summary, job, waiting), wait_s=wait_s)
+    def postpone(self, summary: Summary, delivery: PendingDelivery, reason: str, wait_s: float) -> Outcome:
+        waiting = [replace(each, state="waiting", problem=reason) for each in self.due(summary, delivery)]
+        return replace(self._outcome(summary, delivery, waiting), wait_s=wait_s)
 
-    def due(self, summary: Summary, job: Job) -> list[MailRecord]:
+    def due(self, summary: Summary, delivery: PendingDelivery) -> list[MailRecord]:
         """Who still has to be mailed. A draft goes once, not again for every corrected word."""
-        known = {each.address.lower(): each for each in job.recipients}
+        known = {each.address.lower(): each for each in delivery.recipients}
         wanted = [
             known.get(address.lower()) or MailRecord(address=address, state="waiting")
             for address in self._addresses(summary)
@@ -62,7 +62,7 @@ class Mail:
                 for each in wanted
                 if (each.got, each.digest) != latest and each.refused_message != summary.message_id
             ]
-        if job.had_minutes and not known:  # The draft went before recipients were recorded.
+        if delivery.had_minutes and not known:  # The draft went before recipients were recorded.
             return []
         return [each for each in wanted if not each.got and not each.refused_message]
 
@@ -71,10 +71,10 @@ class Mail:
             summary.booking.attendees if summary.confirmed and summary.booking else []
         )
 
-    def _outcome(self, summary: Summary, job: Job, attempted: list[MailRecord]) -> Outcome:
+    def _outcome(self, summary: Summary, delivery: PendingDelivery, attempted: list[MailRecord]) -> Outcome:
         digest, wanted = _digest(summary), {address.lower() for address in self._addresses(summary)}
         records = {}
-        for each in job.recipients:
+        for each in delivery.recipients:
             if each.state != "sent" and (each.got, each.digest) == ("confirmed", digest):
                 each = replace(each, state="sent", problem=None)
             elif each.state == "waiting":

@@ -33,7 +33,7 @@ from appliance.integrations.messages import (
 from appliance.integrations.mqtt import Connection, RefusedError, make_client
 from appliance.store import inbox
 from appliance.store.database import scrub
-from appliance.store.inbox import Job, Outcome
+from appliance.store.inbox import Outcome, PendingDelivery
 from appliance.store.library import Library
 
 log = logging.getLogger(__name__)
@@ -77,7 +77,7 @@ class Bridge(Background):
         for arrived in self._arrived.values():
             arrived.set()
 
-    def _listen(self, working: Callable[[], None]) -> None:
+    def _listen(self, on_success: Callable[[], None]) -> None:
         with (
             Connection(self._mqtt, self._client_id, on_message=self._receive, persistent=True) as broker,
             self._contact.connected(),
@@ -87,7 +87,7 @@ class Bridge(Background):
                     broker.subscribe(topic(room_id, kind.topic_name))
                 with suppress(RefusedError):  # Delivery needs no receipts.
                     broker.subscribe(topic(room_id, Receipt.topic_name))
-            working()
+            on_success()
             log.info("listening at %s, for %s", self._mqtt.host, ", ".join(self._destinations))
             while not self.stopping.is_set():
                 broker.listen(POLL_S)
@@ -101,7 +101,7 @@ class Bridge(Background):
         """A broker that is killed forgets messages that it has accepted. The room still has them."""
         self._ask_at[room_id] = time.monotonic() + ASK_EVERY_S
         since = max(self._first_ran, time.time() - RESEND_WINDOW_S)
-        held = inbox.held(self._library.db, room_id, since - CLOCK_SKEW_S)
+        held = inbox.message_ids(self._library.db, room_id, since - CLOCK_SKEW_S)
         try:
             broker.publish(room_id, Resend(since=datetime.fromtimestamp(since, timezone.utc), held=held))
         except RefusedError as error:
@@ -155,33 +155,35 @@ class Bridge(Background):
             self._reporter.changed()
             self._wake_all()
 
-    def _deliver_next(self, name: str, destination: Destination, working: Callable[[], None]) -> None:
+    def _deliver_next(self, name: str, destination: Destination, on_success: Callable[[], None]) -> None:
         db = self._library.db
         self._arrived[name].clear()
-        job = inbox.next_job(db, name)
-        working()
-        # A job that seems due further off than any retry was stored before the clock was set back.
-        wait_s = job.due_at - time.time() if job else MAX_RETRY_S
-        if job is None or 0 < wait_s <= MAX_RETRY_S:
+        delivery = inbox.next_delivery(db, name)
+        on_success()
+        # A delivery that seems due further off than any retry was stored before the clock was set back.
+        wait_s = delivery.due_at - time.time() if delivery else MAX_RETRY_S
+        if delivery is None or 0 < wait_s <= MAX_RETRY_S:
             if not self.stopping.is_set():
                 self._arrived[name].wait(wait_s)
             return
-        outcome, retry_at = _attempt(destination, job), None
+        outcome, retry_at = _attempt(destination, delivery), None
         if outcome.wait_s is not None:
             retry_at = time.time() + outcome.wait_s
         elif outcome.state == "waiting":
-            pause_s = back_off(job.failures + 1, MAX_RETRY_S)
-            log.warning("%s: %s; %s is tried again in %g s", name, outcome.problem, job.message_id, pause_s)
+            pause_s = back_off(delivery.failures + 1, MAX_RETRY_S)
+            log.warning(
+                "%s: %s; %s is tried again in %g s", name, outcome.problem, delivery.message_id, pause_s
+            )
             retry_at = time.time() + pause_s
         elif outcome.problem:
-            log.warning("%s: gave up on %s: %s", name, job.message_id, outcome.problem)
-        inbox.settle(db, job, outcome, retry_at)
+            log.warning("%s: gave up on %s: %s", name, delivery.message_id, outcome.problem)
+        inbox.record_outcome(db, delivery, outcome, retry_at)
         self._reporter.changed()
 
 
-def _attempt(destination: Destination, job: Job) -> Outcome:
+def _attempt(destination: Destination, delivery: PendingDelivery) -> Outcome:
     try:
-        return destination.deliver(_STORED.validate_json(job.payload), job)
+        return destination.deliver(_STORED.validate_json(delivery.payload), delivery)
     except UndeliverableError as error:
         return Outcome("failed", str(error))
     except RoomboxError as error:
@@ -189,7 +191,7 @@ def _attempt(destination: Destination, job: Job) -> Outcome:
     except OSError as error:  # Its whole text would quote a file's name, and with that the meeting's title.
         return Outcome("waiting", error.strerror or type(error).__name__)
     except Exception as error:
-        log.exception("%s failed on %s", job.destination, job.message_id)
+        log.exception("%s failed on %s", delivery.destination, delivery.message_id)
         return Outcome("waiting", f"{type(error).__name__}; see the bridge's log")
 
 

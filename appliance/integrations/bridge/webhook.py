@@ -9,9 +9,9 @@ import niquests
 
 from appliance.config.integrations import WebhookSettings
 from appliance.exports.markdown import minutes_markdown
-from appliance.integrations.http import discreet_errors, request_options, require_success
+from appliance.integrations.http import redacted_errors, request_options, require_success
 from appliance.integrations.messages import Event, Summary
-from appliance.store.inbox import Job, Outcome
+from appliance.store.inbox import Outcome, PendingDelivery
 
 
 class Webhook:
@@ -19,7 +19,7 @@ class Webhook:
         self._settings = settings
         self._session = niquests.Session()
 
-    def deliver(self, message: Summary | Event, job: Job) -> Outcome:
+    def deliver(self, message: Summary | Event, delivery: PendingDelivery) -> Outcome:
         content = message.model_dump(mode="json")
         if isinstance(message, Summary):
             content |= {"type": "minutes", "markdown": minutes_markdown(message.minutes)}
@@ -34,7 +34,7 @@ class Webhook:
             "webhook-signature": "v1,"
             + base64.b64encode(hmac.digest(self._settings.key, signed, "sha256")).decode(),
         }
-        with discreet_errors(self._settings):
+        with redacted_errors(self._settings):
             # A redirect would hand the minutes to a server that nobody chose.
             response = self._session.post(
                 self._settings.parts.geturl(),

@@ -144,10 +144,10 @@ class FetchedCalendar(Background):
     def _is_fresh(self) -> bool:
         return time.monotonic() < self._fresh_until
 
-    def _keep_fresh(self, settings: CalendarSettings, working: Callable[[], None]) -> None:
+    def _keep_fresh(self, settings: CalendarSettings, on_success: Callable[[], None]) -> None:
         self._wake.clear()
         self.check(settings)
-        working()
+        on_success()
         due = time.monotonic() + settings.refresh_s
         while not self.stopping.is_set() and not self._wake.wait(POLL_S):
             held = holds.held(self._library.db)
@@ -172,11 +172,11 @@ class FetchedCalendar(Background):
             self._fetched = _Fetched(shown, found.problems, found.unreadable, version)
         self._fresh_until = time.monotonic() + settings.refresh_s + STALE_S
 
-    def _follow(self, schedule: Schedule, working: Callable[[], None]) -> None:
+    def _follow(self, schedule: Schedule, on_success: Callable[[], None]) -> None:
         known = self._fetched.bookings if self._is_fresh() else []
         if started := schedule.tick(known, datetime.now(timezone.utc)):
             self.recording_started(started)
-        working()
+        on_success()
         self.stopping.wait(SCHEDULE_TICK_S)
 
 

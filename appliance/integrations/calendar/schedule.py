@@ -42,7 +42,7 @@ class Schedule:
         if status.state == "idle" and not status.can_record:
             return None
         # Where people are recording by hand, the booking is theirs: their stop must be final.
-        if not scheduling.claim(db, due) or status.state != "idle" or self._left_paused():
+        if not scheduling.handle_once(db, due) or status.state != "idle" or self._left_paused():
             return None
         private = self._left_private(now)
         try:

@@ -28,9 +28,9 @@ def fetch(settings: CalendarSettings, start: datetime, end: datetime) -> list[by
 
     import niquests
 
-    from appliance.integrations.http import dav_client, discreet_errors, request_options, require_success
+    from appliance.integrations.http import dav_client, redacted_errors, request_options, require_success
 
-    with discreet_errors(settings):
+    with redacted_errors(settings):
         if settings.protocol == "caldav":
             with dav_client(settings) as client:
                 calendar = client.calendar(url=client.url)

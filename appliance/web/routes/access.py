@@ -47,7 +47,7 @@ def sign_in_page() -> ResponseReturnValue:
         token, grant = _sign_in(asked)
     except (Unauthorized, TooManyRequests) as error:
         return render_template("login.html", problem=error.description, role=asked.role), error.code or 401
-    return _hand_over(token, grant, destination if grant.role == "admin" else "/")
+    return _redirect_with_token(token, grant, destination if grant.role == "admin" else "/")
 
 
 @routes.post("/logout")
@@ -65,11 +65,11 @@ def follow_link(token: str) -> Response:
     if grant is None or grant.role == "admin":
         raise Gone("this link has expired or was withdrawn; ask for a new one")
     if grant.meeting_id is None:
-        return _hand_over(token, grant, "/")
+        return _redirect_with_token(token, grant, "/")
     meeting = url_for("meeting_page.show", meeting_id=grant.meeting_id)
     if visitor().display:  # It is refused there, and the token is gone from the address.
         return make_response(redirect(meeting, 303))
-    return _hand_over(token, grant, meeting)
+    return _redirect_with_token(token, grant, meeting)
 
 
 @routes.get("/access")
@@ -145,12 +145,12 @@ def _end_sessions() -> None:
             access.revoke(site.library.db, grant.id)
 
 
-def _hand_over(token: str, grant: access.Grant, destination: str) -> Response:
+def _redirect_with_token(token: str, grant: access.Grant, destination: str) -> Response:
     """A browser that becomes a display, which anyone in the room can use, keeps no other access."""
     if grant.role == "display":
         _end_sessions()
-    held = [] if grant.role == "display" else [other for other in visitor().grants if other != token]
-    return remember(make_response(redirect(destination, 303)), [*held, token])
+    kept = [] if grant.role == "display" else [other for other in visitor().grants if other != token]
+    return remember(make_response(redirect(destination, 303)), [*kept, token])
 
 
 def _new_link(role: access.Role, lifetime: timedelta | None, meeting_id: str | None) -> ResponseReturnValue:

@@ -23,7 +23,7 @@ AT_ONCE = 2
 MAX_FILES = 64
 SPOOL_PREFIX = "upload-"
 # The files, and what is made from them, lie side by side until the import ends.
-ROOM_NEEDED = 2.5
+SPACE_NEEDED_FACTOR = 2.5
 # The key in the WSGI environment of a function that says whether the client has closed its connection.
 SENDER_LEFT = "roombox.sender_left"
 
@@ -94,6 +94,6 @@ def _allowed_size() -> int:
         raise LengthRequired("an upload must state its Content-Length")
     if size > limit_gb * 1e9:
         raise RequestEntityTooLarge(f"an upload may be at most {limit_gb:g} GB (web.max_upload_gb)")
-    if size * ROOM_NEEDED > shutil.disk_usage(site.library.root).free:
+    if size * SPACE_NEEDED_FACTOR > shutil.disk_usage(site.library.root).free:
         raise RequestEntityTooLarge("the box's disk has no room for this upload")
     return size

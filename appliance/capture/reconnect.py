@@ -23,19 +23,21 @@ def absent(address: str) -> bool:
 def keep_reading(address: str, driver: str, function: str, *arguments: Any) -> Generator[Item, None, None]:
     """What a driver's generator yields, without end. Each time that it fails comes the cause."""
     read = getattr(importlib.import_module(f"appliance.capture.{driver}"), function)
-    hopeful_at = time.monotonic()
+    refusing_since = time.monotonic()
     while True:
         cause = ENDED
         try:
             for item in () if absent(address) else read(*arguments):
                 yield item
                 if isinstance(item, Packet):
-                    hopeful_at = time.monotonic()
+                    refusing_since = time.monotonic()
         except Exception as error:
             cause = explain(error)
         if absent(address):
-            cause, hopeful_at = NOT_CONNECTED, time.monotonic()
+            cause, refusing_since = NOT_CONNECTED, time.monotonic()
         yield RoomboxError(cause)
-        for _ in range(round(SLOW_RETRY_S / TICK_S) if time.monotonic() - hopeful_at > SLOW_AFTER_S else 1):
+        for _ in range(
+            round(SLOW_RETRY_S / TICK_S) if time.monotonic() - refusing_since > SLOW_AFTER_S else 1
+        ):
             time.sleep(TICK_S)
             yield None

@@ -18,7 +18,7 @@ RESUME_MARGIN_S = 0.05
 MAX_DELAY_S = 10.0
 
 
-class Tape:
+class JournalWriter:
     def __init__(self, folder: Path, journal: Journal) -> None:
         self.folder = folder
         self.journal = journal
@@ -78,13 +78,13 @@ class TrackWriter:
         self._take: TakeWriter | None = None
         self._delays: deque[float] = deque(maxlen=100)
 
-    def write(self, tape: Tape, packet: Packet) -> None:
+    def write(self, journal_writer: JournalWriter, packet: Packet) -> None:
         # A packet that was held up on its way may stem from a pause that has ended since.
         self._delays.append(delay_s(packet))
         late_s = min(delay_s(packet) - min(self._delays), MAX_DELAY_S)
-        heard_s = packet.heard_s - tape.journal.origin_s
-        resumed = any(pause.start_s < heard_s for pause in tape.journal.pauses)
-        if not tape.allows(heard_s - packet.length_s - resumed * late_s, heard_s):
+        heard_s = packet.heard_s - journal_writer.journal.origin_s
+        resumed = any(pause.start_s < heard_s for pause in journal_writer.journal.pauses)
+        if not journal_writer.allows(heard_s - packet.length_s - resumed * late_s, heard_s):
             self._close_take()
             return
         if packet.key and self._take and self._take.size > MAX_TAKE_BYTES:
@@ -92,11 +92,13 @@ class TrackWriter:
         try:
             if self._take is None and packet.key:
                 self._takes += 1
-                self._take = TakeWriter(take_path(tape.folder / RAW, self._key, self._takes), self.header)
+                self._take = TakeWriter(
+                    take_path(journal_writer.folder / RAW, self._key, self._takes), self.header
+                )
             if self._take:
                 self._take.write(packet._replace(heard_s=heard_s))
         except OSError as error:
-            tape.failure = error
+            journal_writer.failure = error
             self._close_take()
 
     def disconnected(self) -> None:

@@ -16,7 +16,7 @@ TIMEOUT_S = 10
 CHIMES_HZ = {"recording": (660, 880), "paused": (660,), "idle": (880, 660)}
 
 
-class Announcer:
+class StateIndicator:
     """Announcements are made in order, on threads of their own, and one that fails is only logged."""
 
     def __init__(self, settings: RecorderSettings) -> None:
@@ -24,7 +24,7 @@ class Announcer:
         self._lamp = ThreadPoolExecutor(1, "lamp")
         self._speaker = ThreadPoolExecutor(1, "chime")
 
-    def announce(self, state: str) -> None:
+    def indicate(self, state: str) -> None:
         self.set_lamp(state)
         if self._settings.chime:
             self._speaker.submit(self._chime, state)

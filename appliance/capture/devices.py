@@ -1,0 +1,98 @@
+"""The devices that the room file names, and what is known of each without opening it."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from appliance.capture import imu
+from appliance.capture.alsa import AlsaNames
+from appliance.capture.reconnect import NOT_CONNECTED, absent, keep_reading
+from appliance.config.capture import MQTT_IMU, CaptureTables, Imu
+from appliance.recording.journal import Track
+from appliance.recording.packets import Source
+from appliance.room import SensorHealth
+from appliance.system.child import in_child
+
+
+@dataclass(frozen=True)
+class Device:
+    track: Track
+    address: str
+    source: Source
+    alsa: AlsaNames | None = None
+    """For a microphone."""
+
+    def health(
+        self, problems: list[str | None], levels: list[float | None], *, checked: bool
+    ) -> list[SensorHealth]:
+        kind = self.track.kind
+        return [
+            SensorHealth(name=name, kind=kind, seat=seat, problem=problem, checked=checked, level=level)
+            for name, seat, problem, level in zip(
+                self.track.names, self.track.seats, problems, levels, strict=True
+            )
+        ]
+
+    def idle_health(self) -> list[SensorHealth]:
+        """What can be told without opening it."""
+        count, connected = len(self.track.names), self._connected()
+        problem = NOT_CONNECTED if connected is False else None
+        return self.health([problem] * count, [None] * count, checked=connected is not None)
+
+    def _connected(self) -> bool | None:
+        if absent(self.address):
+            return False
+        if self.address.startswith("/"):
+            # A Bluetooth port is there whether or not its device is.
+            return None if Path(self.address).resolve().name.startswith("rfcomm") else True
+        return self.alsa.connected(self.address) if self.alsa else None
+
+
+def seat_names(config: CaptureTables) -> list[str]:
+    return [seat.name or f"Seat {number + 1}" for number, seat in enumerate(config.seats)]
+
+
+def devices(config: CaptureTables, subscribe: imu.Subscribe | None) -> Iterator[Device]:
+    names, alsa = seat_names(config), AlsaNames()
+    interfaces: dict[str, dict[int, int]] = {}
+    for number, seat in enumerate(config.seats):
+        if seat.microphone:
+            interfaces.setdefault(seat.microphone.device, {})[number] = seat.microphone.channel
+    for index, (device, channels) in enumerate(interfaces.items()):
+        labels = [f"{names[number]} microphone" for number in channels]
+        track = Track(key=f"microphone-{index}", kind="microphone", names=labels, seats=list(channels))
+        yield Device(
+            track, device, _in_own_process(device, "portaudio", device, list(channels.values())), alsa
+        )
+
+    close_ups = [(f"camera-{n}", f"{names[n]} camera", n, seat.camera) for n, seat in enumerate(config.seats)]
+    overviews = [
+        (f"overview-{n}", f"Overview {n + 1} camera", None, camera)
+        for n, camera in enumerate(config.recorder.overview_cameras)
+    ]
+    for key, name, owner, camera in (*close_ups, *overviews):
+        if camera:
+            source = _in_own_process(camera.source, "camera", camera)
+            yield Device(Track(key=key, kind="camera", names=[name], seats=[owner]), camera.source, source)
+
+    for number, seat in enumerate(config.seats):
+        if seat.imu:
+            track = Track(key=f"imu-{number}", kind="imu", names=[f"{names[number]} IMU"], seats=[number])
+            yield Device(track, seat.imu.source, _imu_source(seat.imu, subscribe))
+
+
+def _in_own_process(address: str, driver: str, *arguments: Any) -> Source:
+    """In a process of its own, since a driver can hang or crash."""
+    target = keep_reading.__module__, keep_reading.__name__
+    return partial(in_child, *target, address, driver, "record", *arguments, quiet=True)
+
+
+def _imu_source(settings: Imu, subscribe: imu.Subscribe | None) -> Source:
+    if not settings.source.startswith(MQTT_IMU):
+        return partial(keep_reading, settings.source, "imu", "read_serial", settings.source, settings.baud)
+    assert subscribe is not None
+    return partial(
+        keep_reading, settings.source, "imu", "read_mqtt", subscribe, settings.source.removeprefix(MQTT_IMU)
+    )
