@@ -18,12 +18,12 @@ from appliance.system.lifecycle import notify_systemd, stop_signals
 
 log = logging.getLogger(__name__)
 
-# Longer than a command can hold up the recorder's checks by waiting for a busy database.
+# The recorder counts as hung after this long without its checks. A busy database delays them less.
 HUNG_S = 60.0
 
 
 def run(library: Library) -> None:
-    """Until SIGTERM or Ctrl-C, which end a recording in good order."""
+    """Run the appliance until SIGTERM or Ctrl-C, which stop a recording cleanly."""
     from appliance.jobs.worker import Worker
     from appliance.web.server import WebServer
 

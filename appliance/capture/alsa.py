@@ -1,4 +1,4 @@
-"""What an ALSA name leads to, and whether that is plugged in. No sound device is opened for it."""
+"""Finding the sound card behind an ALSA name, and whether it is plugged in, without opening it."""
 
 import ctypes
 import re
@@ -32,7 +32,7 @@ class AlsaNames:
     """The names that ALSA's configuration defines. It is read once, when it is first needed."""
 
     def connected(self, name: str) -> bool | None:
-        """None where only opening the device would tell."""
+        """Whether the device is plugged in. None if only opening it would tell."""
         return self._connected(name, MAX_DEPTH)
 
     @cached_property

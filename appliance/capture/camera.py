@@ -49,7 +49,7 @@ def record(camera: Camera) -> Iterator[bytes | Packet]:
 
 
 def _buffered_frames(format_name: str, codec: str) -> int:
-    """FFmpeg knows that such a frame is whole only when the next one begins."""
+    """How many frames late FFmpeg delivers this format, as it finds a frame's end only when the next begins."""
     if format_name == "mpegts":
         return 2
     return int(format_name == "rtsp" and codec in ("h264", "hevc", "mpeg4"))
@@ -99,7 +99,7 @@ def _jpeg_encoder(source: av.VideoStream) -> av.VideoStream:
 
 
 def stream_header(stream: av.VideoStream) -> bytes:
-    """A NUT file that describes the stream. Its one frame, without which it wouldn't open, is no picture."""
+    """A NUT file that describes the stream. It holds one dummy frame, because FFmpeg needs one to open it."""
     if not stream.width:
         raise RoomboxError("no whole picture has come yet")
     file = io.BytesIO()

@@ -20,7 +20,7 @@ TIMEOUT_S = 60
 
 @contextmanager
 def accepting_commands(root: Path, room: Room) -> Iterator[None]:
-    """For the holder of `sole_recorder`. The data folder's permissions decide who may connect."""
+    """Serve commands while holding `sole_recorder`. The data folder's permissions decide who may connect."""
 
     class Handler(socketserver.StreamRequestHandler):
         timeout = TIMEOUT_S
@@ -66,5 +66,5 @@ def send(root: Path, command: str, **arguments: Any) -> dict[str, Any]:
 
 
 def _address(folder_descriptor: int) -> str:
-    """A socket's path may have only 107 bytes, and a data folder's can be longer."""
+    """A short path to the socket, because a socket's path may have only 107 bytes."""
     return f"/proc/self/fd/{folder_descriptor}/{SOCKET}"

@@ -22,7 +22,7 @@ class Device:
     address: str
     source: Source
     alsa: AlsaNames | None = None
-    """For a microphone."""
+    """Only a microphone has it."""
 
     def health(
         self, problems: list[str | None], levels: list[float | None], *, checked: bool
@@ -36,7 +36,7 @@ class Device:
         ]
 
     def idle_health(self) -> list[SensorHealth]:
-        """What can be told without opening it."""
+        """Its health, as far as that is known without opening it."""
         count, connected = len(self.track.names), self._connected()
         problem = NOT_CONNECTED if connected is False else None
         return self.health([problem] * count, [None] * count, checked=connected is not None)
@@ -84,7 +84,7 @@ def devices(config: CaptureTables, subscribe: imu.Subscribe | None) -> Iterator[
 
 
 def _in_own_process(address: str, driver: str, *arguments: Any) -> Source:
-    """In a process of its own, since a driver can hang or crash."""
+    """A source that reads the device in its own process, because a driver can hang or crash."""
     target = keep_reading.__module__, keep_reading.__name__
     return partial(in_child, *target, address, driver, "record", *arguments, quiet=True)
 

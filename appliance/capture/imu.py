@@ -18,7 +18,7 @@ COLUMNS = ("time_s", "gx", "gy", "gz", "ax", "ay", "az")
 BATCH_S = 0.2
 MAX_LINE_BYTES = 1000
 MAX_MESSAGE_BYTES = 100_000
-# So many lines in a row that hold no sample are more than a greeting or a header.
+# A device's greeting or header is shorter than this, so more lines without a sample are an error.
 MAX_BAD_LINES = 50
 NOT_SAMPLES = "its lines are not time_ms,gx,gy,gz,ax,ay,az; check them and the baud rate"
 
@@ -104,7 +104,7 @@ def _row(fields: Iterable[bytes | float], now: float | None) -> list[float]:
 
 
 def _batches(samples: Iterable[Sample | None]) -> Iterator[Packet | None]:
-    """Samples in packets, each marked by the sample that was delayed least."""
+    """Group samples into packets. A packet's arrival time comes from its least delayed sample."""
     batch: list[Sample] = []
     for sample in samples:
         if sample is None:

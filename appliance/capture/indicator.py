@@ -17,7 +17,7 @@ CHIMES_HZ = {"recording": (660, 880), "paused": (660,), "idle": (880, 660)}
 
 
 class StateIndicator:
-    """Announcements are made in order, on threads of their own, and one that fails is only logged."""
+    """Plays the chime and switches the lamp, each in order on its own thread. A failure is only logged."""
 
     def __init__(self, settings: RecorderSettings) -> None:
         self._settings = settings

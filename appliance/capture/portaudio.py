@@ -1,4 +1,4 @@
-"""Sound devices. A child per device, since PortAudio stops every stream to list the devices anew."""
+"""Sound devices. Each has its own process, because PortAudio stops every stream to list the devices anew."""
 
 import fcntl
 import re
@@ -36,7 +36,7 @@ def record(device: str, channels: Sequence[int]) -> Iterator[Packet]:
                 )
             options = {"input_device_index": info["index"], "frames_per_buffer": round(BUFFER_S * rate)}
             stream = audio.open(rate, count, pyaudio.paInt16, input=True, **options)
-        with suppress(OSError):  # It has gone, and PortAudio's words for that help nobody.
+        with suppress(OSError):  # The device is gone; the caller says so more clearly than PortAudio.
             yield from _packets(stream, rate, count, channels)
 
 
@@ -44,7 +44,7 @@ def _packets(stream: Any, rate: int, count: int, channels: Sequence[int]) -> Ite
     resampler = soxr.ResampleStream(rate, SAMPLE_RATE, len(channels), dtype="float32")
     taken = given = 0
     while True:
-        # Samples lost to an overflow show in the marks, and become a gap.
+        # Samples lost to an overflow show in the packets' times, and become a gap.
         data = stream.read(round(BUFFER_S * rate), exception_on_overflow=False)
         waiting_s = stream.get_read_available() / rate
         heard_s = time.monotonic() - waiting_s
@@ -108,7 +108,7 @@ def _devices(audio: pyaudio.PyAudio, channels_key: str) -> list[Mapping[str, Any
 
 @contextmanager
 def _sole_access() -> Iterator[pyaudio.PyAudio]:
-    """PortAudio opens every card to list it, and leaves out one that another child has open just then."""
+    """Start PortAudio in one process at a time, as its list omits a card that another process is probing."""
     with opened(Path(__file__)) as descriptor:
         deadline = time.monotonic() + 5  # A child that hangs in a driver must not hold up the others.
         while not _locked(descriptor) and time.monotonic() < deadline:

@@ -18,7 +18,7 @@ Timed = Iterator[tuple[float, Packet | None]]
 
 
 class LateDataError(RoomboxError):
-    """Reading along went wrong, and only a reading after the end is complete."""
+    """Data was stored after a live reader had skipped it, so the recording must be read again once it ends."""
 
     def __init__(self, track: Track) -> None:
         super().__init__(f"what {track.names[0]} sent was stored more than {LIVE_LAG_S:g} s late")
@@ -27,7 +27,7 @@ class LateDataError(RoomboxError):
 def timed_packets(folder: Path, track: Track, recording: Callable[[], bool] = lambda: False) -> Timed:
     """Each packet with the time at which it ended. While `recording` says so, it waits for more.
 
-    So that a sensor that is gone holds up nobody, None tells until when it has delivered nothing.
+    A time with None says that the sensor sent nothing until then, so that readers needn't wait for it.
     """
     origin_s = Journal.load(folder).origin_s
     path_of = partial(take_path, folder / RAW, track.key)

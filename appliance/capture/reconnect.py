@@ -1,4 +1,4 @@
-"""Opening a device again and again. It is done where the device is read, since a new process is slow."""
+"""Reopening a device after each failure, within the process that reads it, because a new process is slow."""
 
 import importlib
 import time
@@ -21,7 +21,7 @@ def absent(address: str) -> bool:
 
 
 def keep_reading(address: str, driver: str, function: str, *arguments: Any) -> Generator[Item, None, None]:
-    """What a driver's generator yields, without end. Each time that it fails comes the cause."""
+    """Yield a driver's items forever. After each failure, yield its cause and start the driver again."""
     read = getattr(importlib.import_module(f"appliance.capture.{driver}"), function)
     refusing_since = time.monotonic()
     while True:

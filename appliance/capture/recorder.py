@@ -47,7 +47,7 @@ class _ActiveRecording:
     spare_at_start: float
     ended: threading.Event = field(default_factory=threading.Event)
     stopped: threading.Event = field(default_factory=threading.Event)
-    """Later than `ended`: once the takes are closed and the meeting is queued."""
+    """Set after `ended`, once the takes are closed and the meeting is queued."""
     problems: dict[str, str | None] = field(default_factory=dict)
     low_space: str | None = None
 
@@ -139,7 +139,7 @@ class Recorder:
         return meeting_id
 
     def look_up_booking(self, meeting_id: str) -> None:
-        """In the background, where the calendar can neither delay nor break the recording."""
+        """Look the booking up in a thread, so that the calendar can neither delay nor break the recording."""
 
         def look_up(calendar: RoomCalendar) -> None:
             try:
@@ -191,7 +191,7 @@ class Recorder:
                 active.claim.callback(active.stopped.set)
                 try:
                     status.recording_ended(self._library.db, active.meeting_id, duration_s)
-                except (sqlite3.Error, OSError, RoomboxError) as error:  # The worker finds it all the same.
+                except (sqlite3.Error, OSError, RoomboxError) as error:  # The worker will still find it.
                     log.error("The end of meeting %s can't be stored yet: %s", active.meeting_id, error)
             self._active = None
             log.info("Stopped recording meeting %s", active.meeting_id)
@@ -237,7 +237,7 @@ class Recorder:
                         self._end()
 
     def _reason_to_stop(self, active: _ActiveRecording) -> str | None:
-        """An empty reason is that the length asked for is reached."""
+        """Why the recording must stop, or None. The reason is empty when the requested length is reached."""
         journal_writer, settings = active.journal_writer, self._settings
         if journal_writer.failure:
             return f"it could not be written ({explain(journal_writer.failure)})"
@@ -260,7 +260,7 @@ class Recorder:
         return "the disk is nearly full"
 
     def _spare_bytes(self, active: _ActiveRecording | None) -> float:
-        """What may still be recorded. The minimum stays free, and so does the space to finish this meeting."""
+        """The free space, less the minimum that must stay free and the space needed to finish this meeting."""
         reserved = space_to_finish(active.journal_writer.folder) if active else 0
         return shutil.disk_usage(self._library.root).free - self._min_free_bytes - reserved
 

@@ -20,7 +20,7 @@ from appliance.system.child import explain
 
 # A sensor that has sent nothing, or only zeros, for this long has a problem.
 STALL_S = 3.0
-# Then its driver is taken to hang, and is restarted: soon if it has stalled, later if it is still starting.
+# A silent driver is restarted after REOPEN_S, or after CONNECT_S if it is still starting.
 REOPEN_S, CONNECT_S = 4.0, 20.0
 RESTART_S = 1.0
 # Voices rise and fall by more than this within two seconds. Fans and hum don't, whatever the gain.
@@ -58,7 +58,7 @@ class Sensor:
         return self.device.health(problems, levels, checked=self.delivering or problem is not None)
 
     def close(self) -> None:
-        """Let go of the device as soon as what it has captured so far is stored."""
+        """Close the device as soon as what it has captured so far is stored."""
         self._close_at = time.monotonic()
         self._closing.set()
 

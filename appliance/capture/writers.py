@@ -1,4 +1,4 @@
-"""A recording in progress: its clock, what may be stored, and the takes being written."""
+"""Writing a recording in progress: its journal, and each sensor's takes."""
 
 import errno
 import time
@@ -12,13 +12,15 @@ from appliance.system.files import sync
 
 # Compacting a take needs room for two copies of it, so none is allowed to grow much past this.
 MAX_TAKE_BYTES = 1_000_000_000
-# After a pause, this much more is left out, for delays inside a device that no mark can show.
+# After a pause, this much more is left out, for delays inside a device that no timestamp shows.
 RESUME_MARGIN_S = 0.05
-# No packet is taken to have been under way for longer. Beyond it, the device's clock has restarted.
+# A packet that seems delayed by more than this comes from a device whose clock has restarted.
 MAX_DELAY_S = 10.0
 
 
 class JournalWriter:
+    """Keeps a recording's clock, pauses and end in its journal, and decides which times may be stored."""
+
     def __init__(self, folder: Path, journal: Journal) -> None:
         self.folder = folder
         self.journal = journal
@@ -45,7 +47,7 @@ class JournalWriter:
         self._save()
 
     def end(self, latest_s: float) -> float:
-        """Returns the meeting's length."""
+        """Store the end, no later than `latest_s`, and return the meeting's length."""
         if self.failure:
             self.journal.early_end = "disk full" if self.failure.errno == errno.ENOSPC else "write error"
         self.journal.end_s = end_s = round(min(self.now_s, latest_s), 3)
@@ -53,7 +55,7 @@ class JournalWriter:
         return end_s
 
     def allows(self, start_s: float, end_s: float) -> bool:
-        """Whether something that happened in this stretch may be stored."""
+        """Whether something that happened in this span may be stored."""
         if end_s < 0 or (self.journal.end_s is not None and start_s > self.journal.end_s):
             return False
         return not any(

@@ -1,4 +1,4 @@
-"""How commands tell of held minutes."""
+"""Printing the meetings whose minutes are held."""
 
 from appliance.cli.context import printable
 from appliance.store import holds
@@ -6,7 +6,7 @@ from appliance.store.library import Library
 
 
 def print_held(library: Library) -> bool:
-    """Returns whether any minutes are held."""
+    """Print each held meeting with its reason, and return whether there are any."""
     meetings = holds.awaiting_answer(library.db)
     for meeting in meetings:
         print(printable(f"Held: {meeting.id}  {meeting.title}"))

@@ -1,4 +1,4 @@
-"""How a command that has processed a meeting ends."""
+"""What a command does after processing a meeting: print it, publish it and analyse its video."""
 
 from appliance.cli.context import printable, progress_bar
 from appliance.exports import to_json
@@ -33,7 +33,7 @@ def report(library: Library, meeting_id: str, *, as_json: bool) -> None:
 
 
 def analyse_heads(library: Library, meeting_id: str) -> None:
-    """Find a claimed meeting's nods and attention. It comes after the report, as no summary waits for video."""
+    """Find a claimed meeting's nods and attention. It is slow, so it runs after the summary is printed."""
     from appliance.jobs.damage import naming_damage
     from appliance.signals.head_events import find_head_events
 

@@ -15,7 +15,7 @@ from appliance.store.library import Library
 
 @contextmanager
 def until_stopped(library: Library, meeting_id: str) -> Iterator[None]:
-    """A model's run can't be interrupted, so the whole process ends. Every stage is safe against that."""
+    """End the whole process on a request to stop, as a model can't be interrupted. No stage is harmed by that."""
     done = threading.Event()
 
     def watch() -> None:

@@ -11,7 +11,7 @@ from appliance.meeting import MAX_SEATS
 
 STREAM_SCHEMES = ("rtsp", "rtsps", "http", "https", "tcp", "udp")
 MQTT_IMU = "mqtt:"
-# Linux hands out these numbers in the order in which devices appear.
+# Linux assigns these numbers in the order in which devices appear.
 _BY_NUMBER = re.compile(r"\d+|(plug)?hw:\d.*|.*\(hw:\d+,\d+\)|/dev/(video|ttyUSB|ttyACM|snd/\w+C)\d\w*")
 
 

@@ -1,4 +1,4 @@
-"""What is wrong with a room file, in its writer's words. No value is quoted, since any may be a secret."""
+"""What is wrong with a room file, in plain words. No value is quoted, since any may be a secret."""
 
 import difflib
 import re
@@ -49,7 +49,7 @@ def explain_value(error: ErrorDetails, settings: Sequence[str]) -> str:
 
 
 def _nearest(table: str, key: str, settings: Sequence[str]) -> str:
-    """A key of this table that it misspells or shortens, or the key itself in the table where it belongs."""
+    """A hint for an unknown key: a similar key of this table, or the same key in another table."""
     key = re.sub(r"[- ]", "_", key.lower())
     beside = {name.rpartition(".")[2]: name for name in settings if name.rpartition(".")[0] == table}
     found = (

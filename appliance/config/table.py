@@ -1,4 +1,4 @@
-"""What the room file's tables are made of."""
+"""The base class and the shared field types of the room file's tables."""
 
 from typing import Annotated
 

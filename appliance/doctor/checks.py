@@ -39,7 +39,7 @@ class Parts:
 
 
 def examine(library: Library, parts: Parts, seconds: float) -> Iterator[Finding]:
-    """One check that fails, however badly, keeps none of the others from running."""
+    """Run every check, even after one has raised an error."""
     config = library.config
     checks: dict[str, Callable[[], Iterator[Finding]]] = {
         "Sensors": partial(_sensors, library, parts.imu_subscriber, seconds),

@@ -43,7 +43,7 @@ def find_devices() -> list[Found]:
 
 
 def _links(folder: Path, pattern: str) -> list[Path]:
-    """One for each device, though udev may make several."""
+    """One link for each device, though udev may make several."""
     return sorted({link.resolve(): link for link in sorted(folder.glob(pattern), reverse=True)}.values())
 
 
@@ -55,7 +55,7 @@ def starter_room_file(found: list[Found]) -> str:
         if device.kind == "microphone"
         for channel in range(device.channels if device.channels > 2 else 1)
     ]
-    # Nothing says whose they are, and a webcam's picture of the wrong person would be stored with a meeting.
+    # These are commented out, because their seats are unknown and the wrong person could be filmed.
     cameras, imus = (
         [f"# {kind} = {json.dumps(device.address)}" for device in found if device.kind == kind]
         for kind in ("camera", "imu")

@@ -1,3 +1,5 @@
+"""The result of one of the doctor's checks."""
+
 from dataclasses import dataclass
 from typing import Literal
 

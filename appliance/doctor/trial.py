@@ -33,7 +33,7 @@ REMEDIES = {
 def try_sensors(library: Library, subscribe: Subscribe | None, seconds: float) -> Iterator[Finding]:
     with suppress(RoomboxError):
         room = control.send(library.root, "status")
-        if room["state"] != "idle":  # The meeting has the devices, and its view of them is as good.
+        if room["state"] != "idle":  # The recorder has the devices open, so its report is used.
             yield from (_finding(SensorHealth(**health), health["level"]) for health in room["sensors"])
             return
     found = list(devices(library.config, subscribe))

@@ -1,1 +1,1 @@
-"""The box's ties to the building: MQTT, the room's calendar, and the bridge that delivers minutes."""
+"""Connections to other systems: MQTT, the room's calendar, and the bridge that delivers minutes."""

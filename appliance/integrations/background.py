@@ -18,7 +18,7 @@ def back_off(failures: int, most_s: float) -> float:
 
 
 class Background:
-    """Runs jobs in threads for the length of a `with` block."""
+    """Runs actions in threads for the length of a `with` block."""
 
     def __init__(self) -> None:
         self.stopping = threading.Event()
@@ -30,7 +30,7 @@ class Background:
             thread.join(JOIN_S)  # A thread that waits for a dead server must not hold up the exit.
 
     def keep_running(self, name: str, action: Callable[[Callable[[], None]], None]) -> None:
-        """Run `action` until the block ends, again after each failure. It calls its argument once it works."""
+        """Repeat `action` until the block ends. It calls its argument on success, which resets the back-off."""
         failures, last_cause = 0, None
 
         def on_success() -> None:

@@ -27,7 +27,7 @@ REFUSAL_RETRY_S = 60
 
 
 def deliver_pending(library: Library) -> None:
-    """Try briefly. Whatever the broker doesn't take stays in the outbox, with a warning in the log."""
+    """Send the outbox with short timeouts. What the broker doesn't take stays there, and is logged."""
     settings = library.config.mqtt
     if settings is None or not outbox.pending(library.db):
         return
@@ -77,7 +77,7 @@ class OutboxSender:
                     yield entry
 
     def could_not_connect(self, error: Exception) -> None:
-        """A refused login shows on every waiting message. An absent broker changes nothing."""
+        """Record a refused login on every waiting message. Other connection errors are not recorded."""
         if isinstance(error, LoginRefusedError):
             waiting = [entry for entry in outbox.pending(self._library.db) if entry.refusal != str(error)]
             outbox.set_unsent(self._library.db, waiting, str(error))
@@ -100,7 +100,7 @@ class OutboxSender:
         return f"{self._library.config.room.id}:{entry.meeting_id}:{entry.revision}:{entry.kind}{repeat}"
 
     def _compose(self, entry: Entry) -> Event | Summary | None:
-        """None if a later change, or another process, has dealt with the entry."""
+        """The entry's message, or None if a later change or another process has dealt with it."""
         db, config = self._library.db, self._library.config
         head = {
             "message_id": self._message_id(entry),

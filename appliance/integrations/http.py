@@ -16,7 +16,7 @@ from appliance.errors import RoomboxError
 
 TIMEOUT_S = 15
 
-# They log whole addresses and whole events.
+# These libraries are silenced, because they log secret addresses and whole events.
 for _name in ("caldav", "urllib3", "urllib3_future"):
     logging.getLogger(_name).setLevel(logging.CRITICAL + 1)
 
@@ -50,7 +50,7 @@ def require_success(server: Server, status: int | None) -> None:
 
 @contextmanager
 def redacted_errors(server: Server) -> Iterator[None]:
-    """The libraries' messages quote the address, and the path of a calendar or a webhook is its key."""
+    """Replace the libraries' errors, which quote the secret address, with ones that name only the host."""
     try:
         yield
     except AuthorizationError:

@@ -37,7 +37,7 @@ from appliance.store.library import Library
 log = logging.getLogger(__name__)
 
 POLL_S = 0.5
-# At the end, a backlog gets this long. The rest waits in the outbox.
+# At shutdown, waiting messages are sent for this long. The rest stay in the outbox.
 SHUTDOWN_S = 2
 
 
@@ -111,7 +111,7 @@ class MqttLink(Background):
             with _refusal_logged():
                 broker.subscribe(home_assistant.STATUS_TOPIC)
             self._publish_discovery(broker)
-        # A bridge answers "online" with a list of what it holds, so the backlog goes first.
+        # The outbox is sent before "online", because a bridge then asks again for whatever it lacks.
         self._publish_changes(broker)
         self._publish(broker, Availability(status="online"))
 

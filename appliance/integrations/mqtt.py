@@ -64,7 +64,7 @@ def make_client(settings: MqttSettings, client_id: str) -> Client:
 
 
 def _within_limit(message: MQTTMessage) -> bool:
-    """Checked here, because Mosquitto 2.0.11 stops delivering to a client that states a limit and meets it often."""
+    """The client checks sizes itself: Mosquitto 2.0.11 stops delivering after dropping many oversized messages."""
     if len(message.payload) > MAX_MESSAGE_BYTES:
         log.warning("dropped a message of over %d bytes on %s", MAX_MESSAGE_BYTES, message.topic)
         return False
@@ -88,7 +88,7 @@ class Connection:
         persistent: bool = False,
         timeout_s: int = TIMEOUT_S,
     ) -> None:
-        """`will` is a room and a message. A message is acknowledged when `on_message` has returned."""
+        """`will` is the last will's room id and message. A message is acknowledged when `on_message` has returned."""
         self._settings, self._persistent, self._timeout_s = settings, persistent, timeout_s
         self._max_packet_bytes = MAX_MESSAGE_BYTES
         self._answers: dict[int, ReasonCode] = {}
@@ -135,9 +135,8 @@ class Connection:
         return self
 
     def __exit__(self, error_type: type[BaseException] | None, *_: object) -> None:
-        if (
-            error_type is None
-        ):  # After a failure the will is wanted, and an orderly disconnect would cancel it.
+        # After a failure the broker must publish the last will, which an orderly disconnect would cancel.
+        if error_type is None:
             self._client.disconnect()
         self._drop()
 

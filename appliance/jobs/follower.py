@@ -60,7 +60,7 @@ class Follower:
         self._threads[-1].start()
 
     def finished(self, timeout_s: float | None) -> bool:
-        """StoppedError if someone has deleted the meeting or stopped its processing."""
+        """Wait up to the timeout, and say whether all is done. A deleted or stopped meeting raises StoppedError."""
         for thread in self._threads:
             thread.join(timeout_s)
             if thread.is_alive():

@@ -16,9 +16,9 @@ CHECK_S = 1.0
 def supervised(
     library: Library, task: str, meeting_id: str, may_idle: Callable[[], bool] = lambda: False
 ) -> Generator[None, None, None]:
-    """Yields every moment until the task is done. Closing ends it, and so does a request to stop.
+    """Run a task, yielding several times a second. Closing the generator or a request to stop ends it.
 
-    Failing is a RoomboxError, and so is stalling, unless the task `may_idle`.
+    It raises RoomboxError if the task fails, or makes no progress while `may_idle` is false.
     """
     stall_minutes = library.config.queue.stall_minutes
     seen, changed_at, checked_at = None, time.monotonic(), 0.0
@@ -40,7 +40,7 @@ def supervised(
 
 
 def _state(library: Library, meeting_id: str) -> object:
-    """Something that changes as long as a task gets on."""
+    """A value that changes as long as the task makes progress."""
     try:
         return meetings.info(library.db, meeting_id), file_sizes(library.folder(meeting_id))
     except NoSuchMeetingError:

@@ -19,7 +19,7 @@ from appliance.system.child import TICK_S, in_child
 
 log = logging.getLogger(__name__)
 
-# Recording comes first, for the processor and the disk, whose priority follows this one. Then come summaries.
+# Recording has the highest priority, then summaries. Linux derives the disk priority from this too.
 NICENESS = {"follow": 10, "process": 10, "compact": 19, "heads": 19}
 
 
@@ -40,7 +40,7 @@ def run(root: Path, config: Config, task: str, meeting_id: str) -> Iterator[None
 
 
 def recover_recordings(library: Library) -> list[str]:
-    """Finish the interrupted recordings in this process, for those who run no worker."""
+    """Finish the interrupted recordings in this process, for commands that run no worker."""
     interrupted = [each for each in status.needing_work(library.db) if has_journal(library.folder(each))]
     for meeting_id in interrupted:
         log.info("Recovering meeting %s", meeting_id)
@@ -65,13 +65,13 @@ def _perform(library: Library, task: str, meeting_id: str) -> None:
 
 
 def _remove_drafts(folder: Path) -> None:
-    """Those of a process that was killed."""
+    """Remove the half-written files that a killed process has left."""
     for draft in filter(is_draft, own_paths(folder, MEETING)):
         draft.unlink()
 
 
 def analyse_heads_and_compact(folder: Path, config: Config) -> None:
-    """All that no summary waits for."""
+    """Do the slow work that follows the summary: find nods and attention, then compact the media."""
     from appliance.capture.compact import compact
     from appliance.signals.head_events import find_head_events
 
@@ -80,7 +80,7 @@ def analyse_heads_and_compact(folder: Path, config: Config) -> None:
 
 
 def _follow(library: Library, meeting_id: str) -> None:
-    """From the start of a recording to its summary, under the claim of the recorder's process."""
+    """Process a meeting while it is recorded, up to its summary. The recorder's process holds the claim."""
     from appliance.capture.finish import captured_nothing
     from appliance.jobs.stages import process
 

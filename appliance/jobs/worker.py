@@ -52,7 +52,7 @@ class Worker:
         self._thread.join()
 
     def wake(self, meeting_id: str | None = None) -> None:
-        """Look at the queue now, and at the meeting that somebody else has worked on."""
+        """Check the queue now. `meeting_id` names a meeting that may now need compacting."""
         self._wakes.put(meeting_id)
 
     def alive(self) -> bool:
@@ -73,13 +73,13 @@ class Worker:
                     meeting_id = self._wait(POLL_S)
                 if meeting_id:
                     self._note_if_uncompacted(meeting_id)
-            except Exception as error:  # A full disk, say. The queue is still there when that is over.
+            except Exception as error:  # Such as a full disk. The queue is stored, so nothing is lost.
                 log.error("The queue can't be worked on just now: %s", explain(error))
                 self._wait(max(POLL_S, self._settings.retry_s))
-                maintain_at = 0.0  # The sweep may be what failed, and it finds any meeting that was missed.
+                maintain_at = 0.0  # Maintenance may have failed, and it finds any meeting that was missed.
 
     def _wait(self, timeout_s: float) -> str | None:
-        """Until the next `wake`. Gives its meeting."""
+        """Wait for the next `wake` or the timeout, and give the meeting that `wake` named."""
         try:
             return self._wakes.get(timeout=timeout_s)
         except queue.Empty:
@@ -92,7 +92,7 @@ class Worker:
         retention.expire(self._library)
 
     def _note_if_uncompacted(self, meeting_id: str) -> None:
-        """Compacting ends with the analysis of close-ups and IMUs, which an upload needs too."""
+        """Note whether a meeting needs the task "compact", which also analyses an upload's close-ups and IMUs."""
         db, folder = self._library.db, self._library.folder(meeting_id)
         if (
             ((folder / RAW).exists() or head_events_due(folder))
@@ -134,7 +134,7 @@ class Worker:
             failures.forget(self._library.db, meeting_id, task)
 
     def _must_stop_compacting(self, meeting_id: str) -> bool:
-        """No summary waits for the last meeting's video, and no erasure either."""
+        """Whether someone wants the meeting, as for an erasure, or another meeting is waiting to be processed."""
         if claims.is_requested(self._library, meeting_id, WANTED):
             return True
         return self._next("process", status.needing_work(self._library.db)) is not None

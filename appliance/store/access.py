@@ -51,7 +51,7 @@ def is_password(db: Database, attempt: str) -> bool:
 def issue(
     db: Database, role: Role, lifetime: timedelta | None, meeting_id: str | None = None
 ) -> tuple[str, Grant]:
-    """A new token, which can't be looked up again, and what it opens."""
+    """Make a token, and give it with its grant. Only its hash is stored, so it can't be shown again."""
     token, now = secrets.token_urlsafe(24), datetime.now().astimezone()
     expires_at = None if lifetime is None else (now + lifetime).isoformat(timespec="seconds")
     values = (role, meeting_id, now.isoformat(timespec="seconds"), expires_at)

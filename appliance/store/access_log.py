@@ -1,4 +1,4 @@
-"""Who viewed, exported, changed or deleted which meeting. Never what it said."""
+"""Who viewed, exported, changed or deleted which meeting. The log holds no meeting content."""
 
 from dataclasses import dataclass
 from datetime import datetime

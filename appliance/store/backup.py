@@ -42,7 +42,7 @@ log = logging.getLogger(__name__)
 def back_up(library: Library, target: Path, progress: Progress = no_progress) -> tuple[int, list[str]]:
     """Gives the number of meetings copied, and the ids of those left out because they are being recorded.
 
-    The database is copied first. The other way round, a stretch that is erased meanwhile would be gone from
+    The database is copied first. Otherwise a span that is erased meanwhile would be gone from
     the backup's transcript and still in its sound.
     """
     if not (library.root / DATABASE).exists():
@@ -97,7 +97,7 @@ def restore(source: Path, root: Path, progress: Progress = no_progress) -> int:
                     log.warning("%s is missing, so that meeting comes back without its media", folder)
                 copy(Path(RECORDINGS, meeting.id))
             # Subscribers may hold later revisions than the backup, and would ignore an edit or a deletion
-            # with a lower one. No meeting is revised once a second, so the time is above them all.
+            # with a lower one. The Unix time is higher than any revision that a meeting can have reached.
             outbox.raise_revisions(db, int(time.time()))
             access_log.record(db, folder_kinds.RESTORE)
         reserve.fill(root, create=True)
@@ -106,9 +106,9 @@ def restore(source: Path, root: Path, progress: Progress = no_progress) -> int:
 
 @contextmanager
 def _copying(source: Path, target: Path) -> Iterator[tuple[Database, Callable[[Path], None]]]:
-    """The copy's database, and a function that copies a folder. A failure takes back what was added.
+    """Yields the copy's database and a function that copies a folder. A failure removes what was added.
 
-    The database gets its name last, so that even after a power cut a folder that has one is whole.
+    The database gets its final name last, so a folder that has one is complete, even after a power cut.
     """
     draft = target / UNFINISHED
     remove_own(target, DRAFT_DATABASE)
@@ -127,7 +127,7 @@ def _copying(source: Path, target: Path) -> Iterator[tuple[Database, Callable[[P
 
 
 def _copy(source: Path, target: Path, replaceable: set[Path], undo: ExitStack, folder: Path) -> None:
-    """Copy `folder` of one data folder to the other. Of what is there already, a user's files stay."""
+    """Copy `folder` of one data folder to the other. It never replaces a user's own file."""
     if not (source / folder).is_dir():
         return
     _make_folder(target / folder, undo)

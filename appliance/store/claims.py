@@ -85,12 +85,12 @@ def claim_by_request(library: Library, meeting_id: str, request: str, timeout_s:
 
 
 def claim_from_worker(library: Library, meeting_id: str) -> AbstractContextManager[None]:
-    """The worker may be compacting a finished meeting for a long time, and is asked to give it up."""
+    """Claim a finished meeting, asking the worker to interrupt its compacting."""
     return claim_by_request(library, meeting_id, WANTED, RELEASE_TIMEOUT_S)
 
 
 def is_requested(library: Library, meeting_id: str, request: str) -> bool:
-    """Whether someone is waiting for the claim. A request counts only while its maker holds its lock."""
+    """Whether someone is waiting for the claim. The requester keeps the request's file locked."""
     try:
         with locked(library.folder(meeting_id) / request, BlockingIOError(), shared=True):
             return False

@@ -34,7 +34,7 @@ def connect(path: Path) -> Database:
 
 
 def connect_read_only(path: Path) -> Database:
-    """Neither changes the file nor makes one beside it. Of an older format, a copy in memory is migrated."""
+    """Open a database without writing anything to disk. An older format is copied to memory and migrated."""
     db = Database(_reader(path), execute_plugins=False)
     with _closed_on_failure(db, path):
         if not db.table_names():
@@ -66,7 +66,7 @@ def connect_to_copy(source: Path, target: Path) -> Database:
 
 @contextmanager
 def transaction(db: Database) -> Iterator[None]:
-    """All or nothing, and may nest. It takes the write lock first, so a busy database is waited for."""
+    """A transaction that may be nested. It takes the write lock first, so a busy database is waited for."""
     if db.conn.in_transaction:
         yield
         return
@@ -99,7 +99,7 @@ def snapshot(source: Path, target: Path) -> None:
     target.touch(mode=0o600)
     try:
         with closing(_reader(source)) as connection:
-            connection.execute("SELECT count(*) FROM sqlite_master")  # VACUUM blames damage on the target.
+            connection.execute("SELECT count(*) FROM sqlite_master")  # Finds damage, which VACUUM misreports.
             connection.execute("VACUUM INTO ?", [str(target)])
     except sqlite3.DatabaseError as error:
         target.unlink(missing_ok=True)
@@ -108,7 +108,7 @@ def snapshot(source: Path, target: Path) -> None:
 
 
 def is_open_elsewhere(path: Path) -> bool:
-    """Every connection to a database in WAL mode holds a shared lock on it, even while it is idle."""
+    """Whether another connection is open. In WAL mode each holds a shared lock, even while it is idle."""
     with closing(sqlite3.connect(path, timeout=0)) as connection:
         try:
             connection.executescript("PRAGMA locking_mode = EXCLUSIVE; BEGIN EXCLUSIVE")
@@ -118,7 +118,7 @@ def is_open_elsewhere(path: Path) -> bool:
 
 
 def is_foreign(path: Path) -> bool:
-    """Whether it is another program's database. One that is too damaged to tell is not."""
+    """Whether it is another program's database. False if it is too damaged to tell."""
     with suppress(sqlite3.DatabaseError), closing(Database(_reader(path), execute_plugins=False)) as db:
         return _is_foreign(db)
     return False
@@ -129,7 +129,7 @@ def _is_foreign(db: Database) -> bool:
 
 
 def _reader(path: Path) -> sqlite3.Connection:
-    """Without a write-ahead log in use, SQLite must be told that the file is fixed, or it would create one."""
+    """A read-only connection. An unused database is opened as immutable, or SQLite would create a log file."""
     in_use = False
     for suffix in ("-wal", "-shm"):
         with suppress(FileNotFoundError):
@@ -157,7 +157,7 @@ def _configured(db: Database) -> Database:
 
 
 def _use_write_ahead_log(db: Database) -> None:
-    """SQLite doesn't wait for this switch, which fails while another connection opens a new database too."""
+    """Switch to WAL mode, with retries: SQLite fails at once if another connection is opening the database."""
     deadline = time.monotonic() + BUSY_TIMEOUT_S
     while True:
         try:
@@ -188,7 +188,7 @@ def _apply_migrations(db: Database) -> None:
 
 
 def _needs_migration(db: Database, path: Path) -> bool:
-    """Refuses a database that no migration can bring to today's format."""
+    """Whether a migration is due. Another program's database, or a newer Roombox's, raises InputError."""
     if _is_foreign(db):
         raise InputError(path, "is another program's database, not Roombox's; name another folder")
     applied, known = {each.name for each in _migrations().applied(db)}, set(_scripts())

@@ -47,7 +47,7 @@ class DestinationStatus:
 def statuses(
     reports: list[BridgeReport], revision: int, *, confirmed: bool, withdrawal: bool
 ) -> list[DestinationStatus]:
-    """For the message with this revision, which is confirmed minutes, a withdrawal, or else a draft."""
+    """Each destination's status for one message, which is a draft unless it is confirmed or a withdrawal."""
     found = []
     for report in reports:
         current = (report.revision, report.confirmed) == (revision, confirmed)
@@ -62,7 +62,7 @@ def statuses(
 
 
 def _status(bridge_id: str, result: Result, current: bool) -> DestinationStatus:
-    """Of a report on an earlier message, only the mail that was sent is still true."""
+    """If the report is about an earlier message, keep only its list of who has been mailed."""
     mailed = [
         Recipient(address=each.address, state="sent", got=each.got) for each in result.recipients if each.got
     ]

@@ -14,7 +14,7 @@ _VERSIONS_AT, _WITHOUT_LOG = 18, b"\x01\x01"  # In SQLite's header, for a databa
 
 
 def is_backup(root: Path) -> bool:
-    """Every version's backup has a database that is not in WAL mode, whose log says that it was backed up."""
+    """A backup's database is not in WAL mode, and its access log has a backup with no restore after it."""
     path = root / DATABASE
     # Asked first, because closing the file would drop the locks of this process's connections to it.
     if not path.is_file() or (root / RESERVE).exists() or (root / f"{DATABASE}-wal").exists():
@@ -28,7 +28,7 @@ def is_backup(root: Path) -> bool:
 
 
 def refuse_unfinished(root: Path) -> None:
-    """Neither may it pass for an empty data folder, nor get an empty database."""
+    """Raise for an interrupted backup or restore, which could be mistaken for an empty data folder."""
     path, interrupted = root / DATABASE, (root / UNFINISHED).exists()
     remedy = "run the backup or restore again, or `roombox wipe` it"
     if not (path.exists() and path.stat().st_size):

@@ -92,7 +92,7 @@ def held(db: Database) -> list[MeetingInfo]:
 
 
 def awaits_answer(meeting: MeetingInfo) -> bool:
-    """Whether the hold is all that keeps the minutes of a finished recording from being published."""
+    """Whether a finished recording's minutes would be published if they were not held."""
     return meeting.hold is not None and not meeting.private and meeting.status != "recording"
 
 
@@ -101,7 +101,7 @@ def awaiting_answer(db: Database) -> list[MeetingInfo]:
 
 
 def end_of(meeting: MeetingInfo) -> datetime | None:
-    """None while it is recorded, and after a crash until it is processed."""
+    """When the meeting ended. None while it is recorded, and after a crash until it is processed."""
     if not meeting.duration_s:
         return None
     return datetime.fromisoformat(meeting.started_at) + timedelta(seconds=meeting.duration_s)

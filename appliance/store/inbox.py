@@ -34,7 +34,7 @@ class MailRecord(Recipient):
     """A recipient, with what only the bridge needs to know."""
 
     digest: str | None = None
-    """Of the minutes that the recipient got."""
+    """A hash of the minutes that the recipient got."""
     refused_message: str | None = None
     """The id of the message whose mail the server refused for good."""
 
@@ -48,9 +48,9 @@ class Outcome:
     """It goes into reports, so it holds no meeting content and no secret."""
     location: str | None = None
     recipients: list[MailRecord] | None = None
-    """None leaves the stored ones as they are."""
+    """None keeps the stored recipients."""
     wait_s: float | None = None
-    """For a wait that is planned, and no failure."""
+    """Set when the destination waits on purpose, which doesn't count as a failure."""
 
 
 @dataclass(frozen=True)
@@ -68,7 +68,7 @@ class PendingDelivery:
     published_at: float | None = None
     """When the meeting's minutes first arrived, or first since a withdrawal."""
     location: str | None = None
-    """From the last outcome that named one."""
+    """Where the destination last stored the minutes, if it said so."""
     recipients: list[MailRecord] = field(default_factory=list)
 
 
@@ -172,11 +172,11 @@ def record_outcome(
 
 
 def start(db: Database) -> float:
-    """Make all that waits due, as the settings may have been mended. Returns when the bridge first ran."""
+    """Retry every waiting delivery now, as the settings may be new. Returns when the bridge first ran."""
     now = time.time()
     with transaction(db):
         db.execute("UPDATE deliveries SET due_at = ? WHERE due_at > ?", [now, now])
-        # Each room's newest report goes again, as it tells the room whom these settings mail.
+        # Each room's newest report is sent again, so that the room learns the current mail rules.
         db.execute(
             """UPDATE inbox SET report_number = report_number + 1
                WHERE id IN (SELECT max(id) FROM inbox WHERE report_number > 0 GROUP BY room_id)"""

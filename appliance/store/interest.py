@@ -67,7 +67,7 @@ def rate(db: Database, meeting_id: str, start_s: int, rating: int | None) -> Non
 
 
 def erase(db: Database, meeting_id: str, span: Span) -> None:
-    """Forget how lively that time was. The intervals that it touches stay, at level 0."""
+    """Remove the hot spots and ratings that overlap a span, and set its levels of interest to 0."""
     touched, arguments = (
         "WHERE meeting_id = ? AND start_s < ? AND end_s > ?",
         [meeting_id, span.end_s, span.start_s],

@@ -10,10 +10,7 @@ from pathlib import Path
 from sqlite_utils import Database
 
 from appliance.config import Config
-from appliance.errors import (
-    NoSuchMeetingError,
-    RepairedError,
-)
+from appliance.errors import NoSuchMeetingError, RepairedError
 from appliance.meeting import Meeting
 from appliance.store import access_log, folder_kinds, meetings, reserve, search
 from appliance.store.database import connect, transaction

@@ -47,8 +47,8 @@ class DeliveryState:
 
 
 def meeting_revised(db: Database, meeting: MeetingInfo, *, publishing: bool) -> None:
-    """`publishing` is whether the room file names a broker. What was once queued is kept current anyway."""
-    recording_changed(db, meeting.id, "stopped")  # After a crash this is still due, and it goes first.
+    """Queue the minutes or their withdrawal. Unless `publishing`, it only updates minutes queued before."""
+    recording_changed(db, meeting.id, "stopped")  # A crash may have left this out.
     last = _newest(db, meeting.id)
     if meeting.publishable and (publishing or last):
         _replace(db, meeting.id, "summary", meeting.revision)
@@ -64,7 +64,7 @@ def meeting_deleted(db: Database, meeting: MeetingInfo) -> None:
 
 
 def raise_revisions(db: Database, floor: int) -> None:
-    """Have the next message about each meeting that was ever queued count from here."""
+    """Raise the revision of every meeting that was ever queued to at least `floor`."""
     db.execute(
         "UPDATE meetings SET revision = max(revision, ?) WHERE id IN (SELECT meeting_id FROM outbox)", [floor]
     )
@@ -111,7 +111,7 @@ def confirm_minutes(db: Database, meeting_id: str, revision: int | None = None) 
 
 
 def was_confirmed(db: Database, meeting_id: str) -> bool:
-    """Whether any revision of the minutes has been."""
+    """Whether any revision of the minutes has been confirmed."""
     return bool(db.execute("SELECT 1 FROM confirmations WHERE meeting_id = ?", [meeting_id]).fetchall())
 
 

@@ -37,7 +37,7 @@ class ReadOnlyLibrary(Library):
             self.db.close()
 
     def log_access(self, action: str, meeting_id: str | None = None) -> None:
-        """Only a data folder in use keeps a log."""
+        """Log the access unless this is a backup. On a disk that can't be written, only warn."""
         if folder_kinds.is_backup(self.root):
             return
         try:
@@ -47,7 +47,7 @@ class ReadOnlyLibrary(Library):
             log.warning("This is not in the access log: %s", error)
 
     def finish_deletions(self) -> None:
-        """No list may leave out a meeting whose files are still there."""
+        """Finish interrupted deletions if the disk allows, so that no unlisted meeting keeps its files."""
         if any(self.folder(each).exists() for each in deletions.unfinished(self.db)):
             with suppress(RoomboxError, OSError), self._writable() as library:
                 deletions.finish(library)

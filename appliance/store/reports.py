@@ -17,14 +17,14 @@ ResultState = Literal["waiting", "delivered", "removed", "remains", "skipped", "
 
 @dataclass(frozen=True, kw_only=True)
 class Recipient:
-    """`state` is that of the last mail meant for the address, and `got` the last that the server accepted."""
+    """One address. `state` describes the latest mail to it, and `got` the latest that the server accepted."""
 
     address: str
     state: Literal["sent", "waiting", "failed"]
     problem: str | None = None
     got: Literal["draft", "confirmed"] | None = None
     current: bool | None = None
-    """Whether that mail reads as the minutes do now. None until the bridge has compared them."""
+    """Whether the accepted mail matches today's minutes. None until the bridge has compared them."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -69,7 +69,7 @@ class BridgeReport:
 
 
 def save(db: Database, meeting_id: str, report: BridgeReport) -> None:
-    """It replaces the bridge's last report on the meeting. Nothing is kept of a deleted meeting."""
+    """Replace the bridge's last report on the meeting. A report on a deleted meeting is dropped."""
     rules = json.dumps(asdict(report.mail_rules)) if report.mail_rules else None
     results = json.dumps([asdict(result) for result in report.destinations])
     with transaction(db):

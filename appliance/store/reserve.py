@@ -19,7 +19,7 @@ MIN_BYTES, MAX_BYTES = 500_000, 32_000_000
 
 @contextmanager
 def available(root: Path) -> Iterator[None]:
-    """If the disk is nearly full, the reserve is free for the block. The last block to end fills it again."""
+    """On a nearly full disk, release the reserve during the block. It is filled again when no block needs it."""
     path = root / RESERVE
     try:
         with ExitStack() as stack:
@@ -34,7 +34,7 @@ def available(root: Path) -> Iterator[None]:
 
 @contextmanager
 def writing(db: Database) -> Iterator[None]:
-    """For a change that must succeed on a full disk. The log then gives back the space that it took."""
+    """Let a change use the reserve on a full disk, then truncate the write-ahead log to free that space."""
     root = folder_of(db)
     with available(root):
         yield
@@ -44,7 +44,7 @@ def writing(db: Database) -> Iterator[None]:
 
 
 def fill(root: Path, *, create: bool = False) -> None:
-    """Set aside what is lacking, as far as the disk has it and nobody is using it. A backup has no reserve."""
+    """Grow the reserve file as far as the disk allows, unless it is in use. Without `create` none is made."""
     path = root / RESERVE
     with suppress(OSError):
         if create:

@@ -16,7 +16,7 @@ def wipe_data(root: Path) -> None:
         if database.exists():
             if is_foreign(database):
                 raise InputError(database, "is another program's database, so nothing was deleted")
-            # Whoever has it open would go on showing the meetings, from a file that no longer has a name.
+            # A process that has the database open could still read the meetings after it is deleted.
             if is_open_elsewhere(database):
                 raise InputError(
                     root, "another Roombox command, such as `serve`, is using it; end that first"

@@ -16,7 +16,7 @@ from appliance.errors import RoomboxError
 from appliance.system import faults
 
 TICK_S = 0.25
-# What a child holds for a parent that is slow to read: a minute of sound, or 20 s of video.
+# How many items a child queues for a slow parent: a minute of sound, or 20 s of video.
 BACKLOG = 600
 # multiprocessing would import the whole command line again in each child, and delay the start of a recording.
 _BOOT = "import sys; sys.path[:] = sys.argv[2:]; from appliance.system.child import serve; serve(int(sys.argv[1]))"

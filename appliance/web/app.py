@@ -105,7 +105,7 @@ def _explain_failure(error: Exception) -> Response:
 
 
 def _explain(error: HTTPException) -> Response:
-    if error.description == RequestEntityTooLarge.description:  # Werkzeug's own names no limit.
+    if error.description == RequestEntityTooLarge.description:  # Werkzeug's text doesn't say the limit.
         error.description = f"a request's body may be at most {MAX_BODY_BYTES // 1000} kB, its files aside"
     if request.path.startswith("/api/"):
         response = make_response(jsonify(error=error.description), error.code)

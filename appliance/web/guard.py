@@ -39,7 +39,7 @@ def is_address(host: str) -> bool:
 
 
 def check_host() -> None:
-    """Another site can point its own name at this box, but can't make a browser ask for it by ours."""
+    """Refuse unknown host names, which stops DNS rebinding: another site pointing its name at this box."""
     name = request.host if request.host.endswith("]") else request.host.rpartition(":")[0] or request.host
     host = name.strip("[]").lower()
     if is_loopback(host):
@@ -51,7 +51,7 @@ def check_host() -> None:
 
 
 def check_origin() -> None:
-    """Another site may link to a page, and nothing more. Programs send neither of these headers."""
+    """Refuse requests from other sites, except followed links. Programs send neither header, and pass."""
     fetch_site, origin = request.headers.get("Sec-Fetch-Site"), request.origin
     if fetch_site is not None:
         foreign = fetch_site not in ("same-origin", "none")

@@ -23,7 +23,7 @@ from appliance.web.routes import media, uploads
 from appliance.web.site import AddFiles, Site
 
 OWN_CERTIFICATE = "certificate.pem"
-# Media and uploads may hold only their own share of the threads, so the rest are there for the controls.
+# Media and uploads are limited to their share of the threads, so the controls always have some.
 THREADS = media.STREAMS + uploads.AT_ONCE + 20
 
 log = logging.getLogger(__name__)
@@ -86,7 +86,7 @@ def _tls(site: Site) -> BuiltinSSLAdapter:
 
 
 class _DeferredHandshakeAdapter(BuiltinSSLAdapter):
-    """Cheroot shakes hands in the thread that accepts connections, where a silent client stops all others."""
+    """Leaves the TLS handshake to a worker thread. In the accepting thread a silent client would block all others."""
 
     def wrap(self, sock: socket.socket) -> tuple[ssl.SSLSocket, dict[str, str]]:
         secured = self.context.wrap_socket(sock, server_side=True, do_handshake_on_connect=False)
@@ -109,7 +109,7 @@ class _Server(wsgi.Server):
     keep_alive_conn_limit = 200
 
     def error_log(self, msg: str = "", level: int = logging.INFO, traceback: bool = False) -> None:
-        """Below errors, Cheroot reports only clients that went away."""
+        """Log only errors, because Cheroot's lesser messages are all about clients that disconnected."""
         log.log(level if level >= logging.ERROR else logging.DEBUG, "%s", msg, exc_info=traceback)
 
 

@@ -1,4 +1,4 @@
-"""Who is asking, and whether the route is theirs."""
+"""Who sent a request, and whether they may use its route."""
 
 import logging
 import sqlite3
@@ -53,7 +53,7 @@ class Visitor:
         return {grant.meeting_id: grant for grant in self.grants.values() if grant.meeting_id}
 
     def name(self, meeting_id: str | None) -> str:
-        """How the log calls them."""
+        """Their name in the access log."""
         if self.admin:
             return "this machine" if self.local else "administrator"
         if meeting_id in self.linked_meetings:
@@ -78,7 +78,7 @@ def visitor() -> Visitor:
 
 
 def admit() -> None:
-    """Runs before every route."""
+    """Refuse a visitor who may not use the route. It runs before every route."""
     if request.endpoint in (None, "static"):
         return
     audience = getattr(current_app.view_functions[request.endpoint], "audience", None)
@@ -111,7 +111,7 @@ def remember(response: Response, tokens: Sequence[str]) -> Response:
 
 
 def forget_others(response: Response) -> Response:
-    """Take from a display's cookie what it holds besides, which would work again once it is no display."""
+    """Remove all other tokens from a display's cookie. They would work again if the display were revoked."""
     who = g.get("visitor")
     from_cookie = who and who.display and not request.authorization
     if from_cookie and "Set-Cookie" not in response.headers and _cookie_tokens() != list(who.grants):

@@ -113,7 +113,7 @@ def test_attendees_get_mail_only_once_it_is_confirmed(mailbox):
     mail(mailbox).deliver(summary(booking=INVITED), job())
     mail(mailbox, attendees=False).deliver(confirmed, job())
     mail(mailbox, domains=["Example.org"]).deliver(confirmed, job())
-    assert [(to, mail["Subject"]) for to, mail in mailbox.mails] == [
+    assert [(to, sent["Subject"]) for to, sent in mailbox.mails] == [
         (["archive@example.com"], "Draft minutes: Launch (2026-03-30)"),
         (["archive@example.com", "guest@example.com", "visitor@example.org"], "Minutes: Launch (2026-03-30)"),
         (["visitor@example.org"], "Minutes: Launch (2026-03-30)"),
@@ -123,11 +123,11 @@ def test_attendees_get_mail_only_once_it_is_confirmed(mailbox):
 def test_what_people_said_stays_text_in_mail(mailbox):
     title = "予算\r\nBcc: x@example.org =?utf-8?q?=0ABcc:_y@example.org?="
     mail(mailbox, to=["archive@example.com"]).deliver(summary("<img src=x> [a](b)", title=title), job())
-    ((to, mail),) = mailbox.mails
-    assert (to, mail["Bcc"]) == (["archive@example.com"], None)
-    assert mail["Subject"].startswith("Draft minutes: 予算 Bcc: x@example.org")
-    assert "Seat 1: <img src=x> [a](b)" in mail.get_body(["plain"]).get_content()
-    assert "&lt;img src=x&gt; [a](b)" in mail.get_body(["html"]).get_content()
+    ((to, sent),) = mailbox.mails
+    assert (to, sent["Bcc"]) == (["archive@example.com"], None)
+    assert sent["Subject"].startswith("Draft minutes: 予算 Bcc: x@example.org")
+    assert "Seat 1: <img src=x> [a](b)" in sent.get_body(["plain"]).get_content()
+    assert "&lt;img src=x&gt; [a](b)" in sent.get_body(["html"]).get_content()
 
 
 @pytest.mark.parametrize(

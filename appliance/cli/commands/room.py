@@ -56,7 +56,7 @@ def record(
 
 @app.command()
 def run(context: typer.Context) -> None:
-    """Be the appliance: recorder, worker, page, MQTT and calendar."""
+    """Run the appliance: recorder, worker, page, MQTT and calendar."""
     from appliance import service
 
     service.run(context.obj.library)

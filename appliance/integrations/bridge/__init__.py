@@ -1,1 +1,1 @@
-"""The other end of MQTT: it takes rooms' minutes from the broker to where people look."""
+"""The bridge, which delivers rooms' minutes from the broker to calendars, a folder, a webhook and e-mail."""

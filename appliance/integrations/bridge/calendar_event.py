@@ -58,7 +58,7 @@ class CalendarEvent:
         return Outcome("removed" if delivery.had_minutes else "skipped")
 
     def _rewrite(self, calendar: Calendar, uid: str, label: str, minutes: OccurrenceText | None) -> bool:
-        """Leave the meeting's block in one occurrence, or in none. True if the event then has its marker."""
+        """Write the minutes into one occurrence and remove them from the rest. True if a marker remains."""
         found = self._find(calendar, uid)
         if found is None:
             if minutes:
@@ -94,7 +94,7 @@ class CalendarEvent:
         try:
             return self._get(str(cast(CalendarObjectResource, calendar.get_event_by_uid(uid)).url))
         except NotFoundError:
-            calendar.get_property(dav.ResourceType())  # A missing calendar is a fault to mend, so it raises.
+            calendar.get_property(dav.ResourceType())  # Raises if the whole calendar is missing.
             return None
 
     def _get(self, url: str) -> StoredEvent:
@@ -103,9 +103,9 @@ class CalendarEvent:
         return StoredEvent(url, answer.headers.get("ETag"), parse_calendar(answer.raw.encode()))
 
     def _would_notify(self, calendar: Calendar, event: Component) -> bool:
-        """A scheduling server (RFC 6638) sends on any change to the organiser's copy, and none to the room's.
+        """Whether saving would mail the attendees, as a server does for the organiser's copy (RFC 6638).
 
-        Setting SCHEDULE-AGENT=CLIENT is no way out: the server takes that as uninviting, and cancels.
+        Setting SCHEDULE-AGENT=CLIENT doesn't prevent it: the server would send cancellations instead.
         """
         parts = event.walk("VEVENT")
         organisers = {str(person).lower() for part in parts for person in values(part, "ORGANIZER")}

@@ -16,4 +16,4 @@ class UndeliverableError(RoomboxError):
 
 class Destination(Protocol):
     def deliver(self, message: Summary | Event, delivery: PendingDelivery) -> Outcome:
-        """Give it the newest minutes, or with an Event take them back. A crash may repeat the call."""
+        """Deliver a Summary's minutes, or withdraw them for an Event. A crash may repeat the call."""

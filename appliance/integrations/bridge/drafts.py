@@ -29,7 +29,7 @@ class RoomContact:
             self._connected_at = None
 
     def set_lost(self, room_id: str, lost: bool) -> None:
-        """A box sends what it has kept before it says that it is back."""
+        """Note a box's disconnection or return. A box sends its outbox before it reports that it is back."""
         (self._lost.add if lost else self._lost.discard)(room_id)
 
     def unbroken_s(self, room_id: str) -> float:
@@ -38,7 +38,7 @@ class RoomContact:
 
 
 class DelayedDrafts:
-    """The e-mail destination. A draft waits from its arrival, which is after Stop whatever the clocks say."""
+    """The e-mail destination. A draft's wait counts from its arrival, so the box's clock doesn't matter."""
 
     def __init__(self, mail: Mail, wait_s: float, contact: RoomContact) -> None:
         self._mail, self._wait_s, self._contact = mail, wait_s, contact

@@ -26,7 +26,7 @@ def put_minutes(calendar: Component, recurrence_id: str, label: str, text: str) 
 
 
 def remove_minutes(calendar: Component, label: str, keep: str | None = None) -> None:
-    """From every occurrence but `keep`: a client copies the description when an event is made to repeat."""
+    """Remove the minutes from every occurrence but `keep`, as clients copy a description to a whole series."""
     kept = None if keep is None else _own_event(calendar, keep)
     for event in calendar.walk("VEVENT"):
         rest, found = _block(label).subn("", str(event.get("DESCRIPTION", "")))
@@ -34,7 +34,7 @@ def remove_minutes(calendar: Component, label: str, keep: str | None = None) -> 
             continue
         _describe(event, rest)
         if "RECURRENCE-ID" in event:
-            # An exception that says nothing would keep later edits of the series from this occurrence.
+            # An exception that no longer differs is removed, so that later edits of the series reach it.
             others = [each for each in calendar.walk("VEVENT") if each is not event]
             plain = _as_in_series(calendar, others, series.recurrence_id(event))
             if plain is not None and _content(plain) == _content(event):
@@ -93,6 +93,6 @@ def _markers(label: str) -> tuple[str, str]:
 
 
 def _block(label: str) -> re.Pattern[str]:
-    """A whole block. Once a person has removed a marker, what is left is their text."""
+    """Matches minutes between both markers. If a person has removed one, the rest counts as their text."""
     first, last = map(re.escape, _markers(label))
     return re.compile(rf"(?:\n\n)?^({first})(?:(?!^{first}).)*?^{last}", re.MULTILINE | re.DOTALL)

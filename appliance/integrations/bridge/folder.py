@@ -66,7 +66,7 @@ def _folders(folder: Path, delivery: PendingDelivery) -> list[Path]:
 
 
 def _own_files(folders: list[Path], meeting_id: str, delivery: PendingDelivery) -> list[Path]:
-    """The file last written, one that names itself, and what a crash left. A person's copy is none of these."""
+    """The file last written, files whose footer has their own name, and drafts. People's copies are left out."""
     written = Path(delivery.location).name if delivery.location else None
     return [
         path
@@ -88,7 +88,7 @@ def _file_name(summary: Summary) -> str:
 
 
 def _name_digest(path: Path) -> str:
-    """It stands for the name, which holds the title. Some shares change a name's case or Unicode form."""
+    """A hash of the file's name, so that no title is stored. It ignores case and Unicode form, as shares do."""
     return hashlib.sha256(unicodedata.normalize("NFC", path.name).casefold().encode()).hexdigest()
 
 

@@ -101,7 +101,7 @@ class Mail:
             f"{'Minutes' if summary.confirmed else 'Draft minutes'}: {title} ({minutes.started_at:%Y-%m-%d})"
         )
         mail["Date"] = formatdate(localtime=True)
-        # The same for a repeat after a crash, which lets mail systems drop it.
+        # A mail that is sent again after a crash has the same id, so mail systems can drop the duplicate.
         digest = hashlib.sha256((preface + summary.message_id).encode()).hexdigest()[:32]
         mail["Message-ID"] = f"<{digest}@{self._sender.partition('@')[2]}>"
         mail["Auto-Submitted"] = "auto-generated"
@@ -124,5 +124,5 @@ def _after_attempt(record: MailRecord, summary: Summary, refusal: Refusal | None
 
 
 def _digest(summary: Summary) -> str:
-    """Equal for two revisions whose mails read the same."""
+    """A hash that is equal for two revisions whose mails have the same text."""
     return hashlib.sha256(minutes_text(summary.minutes).encode()).hexdigest()

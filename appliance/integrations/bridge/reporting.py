@@ -14,12 +14,12 @@ from appliance.store.reports import MailRules
 
 log = logging.getLogger(__name__)
 
-# Older reports follow as receipts arrive, so a room that sends none causes little traffic.
+# At most this many of a room's reports await a receipt, so a room that sends none causes little traffic.
 MAX_WITHOUT_RECEIPT = 20
 
 
 class Reporter:
-    """Any thread may call `changed`. The rest belongs to the thread that has the connection."""
+    """Any thread may call `changed`. Only the connection's thread may call the other methods."""
 
     def __init__(self, library: Library, mail_rules: MailRules | None, destinations: Collection[str]) -> None:
         self._library, self._mail_rules, self._destinations = library, mail_rules, destinations

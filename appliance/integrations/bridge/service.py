@@ -40,7 +40,7 @@ log = logging.getLogger(__name__)
 
 POLL_S = 0.5
 MAX_RETRY_S = 600
-# A broker drops messages unannounced when a queue is full, so rooms are asked now and then too.
+# A broker silently drops messages when a queue is full, so rooms are asked this often to resend.
 ASK_EVERY_S = 3600
 CLOCK_SKEW_S = 24 * 3600
 _STORED: TypeAdapter[Summary | Event] = TypeAdapter(Summary | Event)
@@ -98,7 +98,7 @@ class Bridge(Background):
                 self._reporter.publish(broker)
 
     def _ask_for_lost(self, broker: Connection, room_id: str) -> None:
-        """A broker that is killed forgets messages that it has accepted. The room still has them."""
+        """Ask a room to resend what the bridge lacks, because a killed broker loses accepted messages."""
         self._ask_at[room_id] = time.monotonic() + ASK_EVERY_S
         since = max(self._first_ran, time.time() - RESEND_WINDOW_S)
         held = inbox.message_ids(self._library.db, room_id, since - CLOCK_SKEW_S)
@@ -133,7 +133,7 @@ class Bridge(Background):
             self._ask_at.pop(room_id, None)
 
     def _store(self, room_id: str, message: Summary | Event) -> None:
-        if message.room_id != room_id:  # The broker's access rules vouch for the topic only.
+        if message.room_id != room_id:  # The broker's access rules check only the topic.
             log.warning("dropped a message of %s that claims to be from %s", room_id, message.room_id)
             return
         if isinstance(message, Event) and message.event not in ("withdrawn", "deleted"):

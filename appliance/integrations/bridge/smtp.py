@@ -26,12 +26,12 @@ class MailServer:
         self._tls = tls_context(settings.ca_file)
 
     def send(self, mail: EmailMessage, recipients: list[str]) -> dict[str, Refusal]:
-        """The recipients for whom the server did not take it. A fault in the settings is never permanent."""
+        """Send a mail, and give the refusals by address. One that the settings cause is never permanent."""
         host = self._settings.host
         try:
             return self._refusals(self._submit(mail, recipients))
         except smtplib.SMTPRecipientsRefused as error:
-            # A server that shuts down part of the way has taken it for nobody.
+            # If the server shuts down while it checks the recipients, nobody gets the mail.
             return dict.fromkeys(recipients, Refusal(f"{host} closed the connection")) | self._refusals(
                 error.recipients
             )

@@ -29,7 +29,7 @@ def is_called_off(event: Component, calendar: Component, *, private: bool) -> bo
 
 
 def _is_retitled_as_cancelled(event: Component) -> bool:
-    """Both signs are needed: real meetings are also marked free, or have titles like "Cancelled: what now?"."""
+    """Both signs are needed: real meetings are also shown as free, or have titles like "Cancelled: what now?"."""
     shown_as = _text(event, "X-MICROSOFT-CDO-BUSYSTATUS") or _text(event, "TRANSP")
     return shown_as in ("FREE", "TRANSPARENT") and bool(_RETITLED.match(_text(event, "SUMMARY")))
 
@@ -48,12 +48,12 @@ def _room_declined(event: Component, calendar: Component, private: bool) -> bool
             named.append(declined)
         elif kind == "ROOM":
             rooms.append(declined)
-        elif kind == "RESOURCE" and not private:  # It may be a projector, too weak a reason to drop privacy.
+        elif kind == "RESOURCE" and not private:  # A projector's refusal must not end privacy.
             resources.append(declined)
     answers = named or rooms or resources
     return bool(answers) and all(answers)
 
 
 def _text(component: Component, name: str) -> str:
-    """In capitals."""
+    """A property's first value, in capitals."""
     return unicodedata.normalize("NFC", str(next(iter(values(component, name)), ""))).strip().upper()

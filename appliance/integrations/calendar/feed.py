@@ -1,4 +1,4 @@
-"""A feed's events, each parsed by itself: a fault stays within one, and years of history cost no parsing."""
+"""Parsing a feed one event at a time, so that a broken event harms no other and old events are skipped."""
 
 import re
 from collections.abc import Iterator
@@ -18,7 +18,7 @@ _DAY = re.compile(rb"\n(?:DTSTART|DTEND|RECURRENCE-ID)[^\n]*:(\d{8})")
 _REACHES_FURTHER = re.compile(rb"\n(?:RRULE|RDATE|DURATION)|;RANGE=", re.IGNORECASE)
 _RULE = re.compile(rb"\nRRULE:[^\n]*")
 _NAME_AND_TIME = re.compile(rb"\n(UID|SUMMARY|CLASS|STATUS|DTSTART|DTEND|DURATION|RRULE|RDATE)[;:][^\n]*")
-# Further than any zone's offset.
+# Longer than any time zone's offset from UTC.
 MARGIN = timedelta(days=2)
 
 
@@ -60,7 +60,7 @@ def _event(body: bytes) -> Component:
 
 
 def _readable_part(body: bytes, error: Exception) -> Component:
-    """What a broken event still tells of its name and its time."""
+    """An event with those name and time properties of a broken event that can still be parsed."""
     event = icalendar.Event()
     event.errors.append((None, str(error)))
     for line in _NAME_AND_TIME.finditer(body):

@@ -73,7 +73,7 @@ class FetchedCalendar(Background):
         ]
 
     def problems(self) -> list[str]:
-        """Also how many minutes are held. Anyone can read the display, so it says neither which nor why."""
+        """The calendar's problems, and the number of held meetings. The display is public, so it names none."""
         found = [self._failure] if self._failure else []
         found += self._fetched.problems + (self._schedule.problems() if self._schedule else [])
         waiting = holds.awaiting_answer(self._library.db)
@@ -157,8 +157,8 @@ class FetchedCalendar(Background):
                 return
 
     def _refresh(self, settings: CalendarSettings, starts: list[datetime]) -> None:
-        """The span reaches back to the `starts` of the held recordings, however long they have waited."""
-        from appliance.integrations.calendar.source import fetch, interpret  # Not on the way to recording.
+        """Fetch the bookings, far enough back to cover the `starts` of all held recordings."""
+        from appliance.integrations.calendar.source import fetch, interpret  # Slow to load.
 
         today = datetime.now(timezone.utc).replace(hour=0, minute=0, second=0, microsecond=0)
         span = min([today - PAST, *starts]), today + 3 * DAY
@@ -190,5 +190,5 @@ def check_held_recordings(library: Library) -> None:
 
 
 def _masked(booking: Booking) -> Booking:
-    """The room's display is public, so of a private booking it gets only the time."""
+    """Hide a private booking's title and attendees, because the room's display is public."""
     return replace(booking, title="Private booking", attendees=[]) if booking.private else booking

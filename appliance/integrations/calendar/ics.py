@@ -89,7 +89,7 @@ def _booking(uid: str, event: Component, series: list[Component], zone: tzinfo |
 
 
 def _moment(value: date, zone: tzinfo | None) -> datetime:
-    """With a fixed offset, so that comparisons hold across a change of the clocks."""
+    """The time with a fixed offset, so that comparisons hold across a change of the clocks."""
     moment = value if isinstance(value, datetime) else datetime.combine(value, time())
     if moment.tzinfo is None:
         moment = moment.replace(tzinfo=zone) if zone else moment.astimezone()
@@ -130,7 +130,7 @@ def _title(event: Component) -> str:
 
 
 def _problem(events: list[Component], error: Exception) -> str:
-    """It is shown on the room's display, so it quotes nothing of a private event."""
+    """Describe a broken event for the room's display, quoting nothing of a private one."""
     if any(map(_is_private, events)):
         return f"the private event with UID {one_line(str(events[0]['UID']))} is malformed, and is left out"
     return f'the event "{_title(events[0])}" is left out: {one_line(str(error))[:200]}'

@@ -1,4 +1,4 @@
-"""Which booking a recording belongs to. A wrong guess sends minutes to strangers, so doubt means none."""
+"""Which booking a recording belongs to. A wrong guess sends minutes to strangers, so in doubt it has none."""
 
 from collections.abc import Iterable
 from datetime import datetime, timedelta
@@ -12,7 +12,7 @@ LATE = timedelta(minutes=10)
 NEAR = timedelta(minutes=15)
 # A recording may reach this far into another booking without raising a doubt.
 OVERRUN = timedelta(minutes=1)
-# For a private booking, only as far as the schedule needs to stop a recording.
+# The same for a private booking: just the time that the schedule needs to stop a recording.
 PRIVATE_OVERRUN = timedelta(seconds=5)
 
 

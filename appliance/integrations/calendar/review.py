@@ -44,7 +44,7 @@ class Review:
             bookings.detach(self._db, self._id)
 
     def apply_privacy(self) -> None:
-        """Each private booking makes the recording private once, so a person who undoes that has the last word."""
+        """Each private booking makes the recording private once, so that a person can undo it for good."""
         own = bookings.attached(self._db, self._id)
         own_now = next((each for each in self._calendar if own and matching.same(each, own)), None)
         touched = matching.possible(self._calendar, self._started) + ([own_now] if own_now else [])

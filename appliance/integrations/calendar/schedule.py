@@ -41,7 +41,7 @@ class Schedule:
         db, status = self._library.db, self._room.status()
         if status.state == "idle" and not status.can_record:
             return None
-        # Where people are recording by hand, the booking is theirs: their stop must be final.
+        # A booking during a manual recording counts as handled, so no recording restarts after their Stop.
         if not scheduling.handle_once(db, due) or status.state != "idle" or self._left_paused():
             return None
         private = self._left_private(now)

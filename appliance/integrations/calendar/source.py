@@ -38,7 +38,7 @@ def fetch(settings: CalendarSettings, start: datetime, end: datetime) -> list[by
                     events = calendar.search(
                         start=start, end=end, event=True, expand=False, post_filter=False
                     )
-                except (TypeError, ValueError, SyntaxError):  # How the library meets a page of HTML.
+                except (TypeError, ValueError, SyntaxError):  # The library raises these for HTML.
                     raise RoomboxError(f"{settings.host} gave no CalDAV answer") from None
                 return _bounded(settings, (event.data.encode() for event in events))
         parts = settings.parts

@@ -17,7 +17,7 @@ def possible_span(event: Component) -> Span:
     """An end that can't be read is taken to be a day from the other. With neither, it may be at any time."""
     try:
         return _span(event)
-    except (AttributeError, OverflowError):  # A value of the wrong type, or at the end of time.
+    except (AttributeError, OverflowError):  # A value of the wrong type, or too near the year 9999.
         return Span(None, None)
 
 

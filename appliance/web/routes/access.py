@@ -42,7 +42,7 @@ def sign_in_page() -> ResponseReturnValue:
         password=request.form.get("password", ""), role="display" if "display" in request.form else "admin"
     )
     if visitor().display and asked.role == "admin":
-        return redirect(url_for(".sign_in_page"), 303)  # It says why.
+        return redirect(url_for(".sign_in_page"), 303)  # That page explains the refusal.
     try:
         token, grant = _sign_in(asked)
     except (Unauthorized, TooManyRequests) as error:
@@ -67,7 +67,7 @@ def follow_link(token: str) -> Response:
     if grant.meeting_id is None:
         return _redirect_with_token(token, grant, "/")
     meeting = url_for("meeting_page.show", meeting_id=grant.meeting_id)
-    if visitor().display:  # It is refused there, and the token is gone from the address.
+    if visitor().display:  # That page refuses a display, and its address has no token.
         return make_response(redirect(meeting, 303))
     return _redirect_with_token(token, grant, meeting)
 
@@ -139,7 +139,7 @@ def _sign_in(asked: SignIn) -> tuple[str, access.Grant]:
 
 
 def _end_sessions() -> None:
-    """Links stay valid: others use them too."""
+    """Revoke this browser's administrator tokens. Links stay valid, because others use them too."""
     for grant in visitor().grants.values():
         if grant.role == "admin":
             access.revoke(site.library.db, grant.id)

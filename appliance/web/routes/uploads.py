@@ -22,7 +22,7 @@ from appliance.web.visitors import audit
 AT_ONCE = 2
 MAX_FILES = 64
 SPOOL_PREFIX = "upload-"
-# The files, and what is made from them, lie side by side until the import ends.
+# An import needs this many times the upload's size, for the files and what is made from them.
 SPACE_NEEDED_FACTOR = 2.5
 # The key in the WSGI environment of a function that says whether the client has closed its connection.
 SENDER_LEFT = "roombox.sender_left"
