@@ -10,9 +10,8 @@ from sqlite_utils import Database
 
 from appliance.errors import NoSuchMeetingError
 from appliance.meeting import Meeting, MeetingInfo, Participant, Utterance
-from appliance.store import edits, found, interest, search
+from appliance.store import interest, search
 from appliance.store.database import transaction
-from appliance.transcript.overlay import edited
 
 _INFO_COLUMNS = ", ".join(field.name for field in fields(MeetingInfo))
 _UTTERANCE_COLUMNS = "id, seat, start_s, end_s, text, importance, kind, marked"
@@ -74,7 +73,7 @@ def load(db: Database, meeting_id: str, *, words: bool = False) -> Meeting:
         inputs, notices = db.execute(
             "SELECT inputs, notices FROM meetings WHERE id = ?", [meeting_id]
         ).fetchone()
-        worded = edited(found.load(db, meeting_id), edits.load(db, meeting_id)).utterances if words else []
+        worded = _with_words(db, meeting_id) if words else []
     words_of = {each.key: each.words for each in worded}
     utterances = [
         Utterance(
@@ -139,6 +138,14 @@ def set_summary(db: Database, meeting_id: str, summary: Sequence[int]) -> None:
 
 def set_notices(db: Database, meeting_id: str, notices: Sequence[str]) -> None:
     update(db, meeting_id, notices=json.dumps(notices, ensure_ascii=False))
+
+
+def _with_words(db: Database, meeting_id: str) -> list[Utterance]:
+    # These are slow to load, and commands such as `list` and `record` start without them.
+    from appliance.store import edits, found
+    from appliance.transcript.overlay import edited
+
+    return edited(found.load(db, meeting_id), edits.load(db, meeting_id)).utterances
 
 
 def _info(row: dict[str, Any]) -> MeetingInfo:

@@ -14,7 +14,6 @@ _UNSPACED = re.compile("[\u3005\u3007\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\U00
 _CONTROL = re.compile(r"[\x00-\x1f]")
 # They only choose how an emoji or a character is drawn, but SQLite would count them as letters.
 _VARIATION_SELECTOR = re.compile("[\ufe00-\ufe0f\U000e0100-\U000e01ef]")
-_SWAP_SPACES = str.maketrans({" ": SEPARATOR, SEPARATOR: " "})
 _PLACEHOLDER_NAME = re.compile(r"Seat \d+|Speaker|Unknown speaker")
 
 
@@ -23,13 +22,12 @@ def indexed(text: str) -> str:
     text = _CONTROL.sub(" ", text)
     if text.isascii():
         return text
-    from appliance.analysis.words import spaced  # Slow to load, and English doesn't need it.
+    from appliance.transcript.scripts import cut_by_dictionary  # Slow to load, and English doesn't need it.
 
     text = unicodedata.normalize("NFKC", _VARIATION_SELECTOR.sub("", text))
     # NFKC splits the Thai and Lao vowel "am" in two, and the dictionaries know only the whole.
     text = text.replace("\u0e4d\u0e32", "\u0e33").replace("\u0ecd\u0eb2", "\u0eb3")
-    # Swapping before and after keeps the text's own spaces, and makes separators of those that are added.
-    text = spaced(text.translate(_SWAP_SPACES)).translate(_SWAP_SPACES)
+    text = SEPARATOR.join(cut_by_dictionary(text))
     return _UNSPACED.sub(rf"{SEPARATOR}\g<0>{SEPARATOR}", text)
 
 
