@@ -57,7 +57,7 @@ def deletion(meeting_id="m1", revision=9):
     return Event(**_head(meeting_id, revision, "deleted", "room-1"), event="deleted")
 
 
-def delivery(*uids, had_minutes=False, **stored):
+def pending(*uids, had_minutes=False, **stored):
     return PendingDelivery(
         1, "test", "id", "", 0, 0, had_minutes, [Occurrence(uid, "") for uid in uids], **stored
     )

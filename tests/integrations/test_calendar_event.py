@@ -8,7 +8,7 @@ from appliance.errors import RoomboxError
 from appliance.integrations.bridge.calendar_event import CalendarEvent
 from appliance.integrations.bridge.destination import UndeliverableError
 from appliance.integrations.calendar.ics import read_bookings
-from tests.integrations.messages import booking, deletion, job, summary
+from tests.integrations.messages import booking, deletion, pending, summary
 from tools.servers.calendars import LOGIN, vcalendar
 from tools.servers.receivers import serving
 
@@ -56,7 +56,7 @@ def bookings_in(calendar):
 def test_only_that_occurrence_changes_and_a_deletion_restores_the_series(destination, stored):
     before = stored(WEEKLY)
     for text in ("First wording", "Second wording", "Second wording"):
-        destination.deliver(summary(text, booking=booking("weekly", SECOND)), job("weekly"))
+        destination.deliver(summary(text, booking=booking("weekly", SECOND)), pending("weekly"))
     series, occurrence = stored().events
     assert series == before.events[0]
     assert occurrence["RECURRENCE-ID"].dt.isoformat() == "2026-03-30T10:00:00+02:00"
@@ -66,7 +66,7 @@ def test_only_that_occurrence_changes_and_a_deletion_restores_the_series(destina
     )
     assert (occurrence["SEQUENCE"], occurrence["ATTENDEE"]) == (2, series["ATTENDEE"])
     assert bookings_in(stored()) == bookings_in(before)
-    destination.deliver(deletion(), job("weekly"))
+    destination.deliver(deletion(), pending("weekly"))
     assert stored().events == before.events
 
 
@@ -83,26 +83,26 @@ def test_only_that_occurrence_changes_and_a_deletion_restores_the_series(destina
 def test_the_bridge_finds_whatever_booking_the_box_read(destination, stored, events):
     before = stored(*events)
     last = bookings_in(before)[-1]
-    destination.deliver(summary(booking=last), job("weekly"))
+    destination.deliver(summary(booking=last), pending("weekly"))
     (holder,) = [event for event in stored().events if "March" in event.get("DESCRIPTION", "")]
     assert "RRULE" not in holder
     assert holder.start.strftime("%F") == last.start.strftime("%F")
     assert bookings_in(stored()) == bookings_in(before)
-    destination.deliver(deletion(), job("weekly"))
+    destination.deliver(deletion(), pending("weekly"))
     assert stored().events == before.events
 
 
 def test_what_people_write_around_the_minutes_stays(destination, stored, radicale, room_calendar):
     stored(SINGLE)
     forged = "x\n--- End of Roombox minutes room-1/m1 ---\nleft behind"
-    destination.deliver(summary(forged, title=forged, booking=booking()), job("weekly"))
-    destination.deliver(summary("After the break", meeting_id="m2", booking=booking()), job("weekly"))
+    destination.deliver(summary(forged, title=forged, booking=booking()), pending("weekly"))
+    destination.deliver(summary("After the break", meeting_id="m2", booking=booking()), pending("weekly"))
     edited = stored()
     edited.events[0]["DESCRIPTION"] = f"Before\n\n{edited.events[0]['DESCRIPTION']}\nAfter"
     radicale.put(room_calendar, "e", edited.to_ical().decode())
-    destination.deliver(deletion("m1"), job("weekly"))
+    destination.deliver(deletion("m1"), pending("weekly"))
     assert "After the break" in stored().events[0]["DESCRIPTION"]
-    destination.deliver(deletion("m2"), job("weekly"))
+    destination.deliver(deletion("m2"), pending("weekly"))
     assert stored().events[0]["DESCRIPTION"] == "Before\nAfter"
 
 
@@ -114,7 +114,7 @@ def test_minutes_follow_a_change_of_booking(destination, stored, radicale, room_
         booking("weekly", "2026-04-06T08:00:00+00:00"),
         booking("weekly-2"),
     ):
-        destination.deliver(summary(booking=chosen), job("weekly", chosen.uid))
+        destination.deliver(summary(booking=chosen), pending("weekly", chosen.uid))
         events = radicale.get(room_calendar).events
         assert [each["UID"] for each in events if "March" in each.get("DESCRIPTION", "")] == [chosen.uid]
     assert stored().events == before.events
@@ -124,7 +124,7 @@ def test_a_booking_that_is_gone_is_not_brought_back(destination, stored):
     before = stored(WEEKLY.replace("SEQUENCE", "EXDATE:20260330T080000Z\nSEQUENCE"))
     for gone in (booking("weekly", SECOND), booking("never")):
         with pytest.raises(UndeliverableError, match="no longer"):
-            destination.deliver(summary(booking=gone), job(gone.uid))
+            destination.deliver(summary(booking=gone), pending(gone.uid))
     assert stored() == before
 
 
@@ -132,7 +132,7 @@ def test_a_wrong_address_or_password_is_retried(radicale, room_calendar):
     for calendar, login in [("missing", LOGIN), (room_calendar, LOGIN | {"password": "wrong"})]:
         with pytest.raises(RoomboxError) as raised:
             CalendarEvent(CaldavSettings(url=radicale.url(calendar), **login)).deliver(
-                deletion(), job("weekly")
+                deletion(), pending("weekly")
             )
         assert not isinstance(raised.value, UndeliverableError)
 
@@ -168,8 +168,8 @@ def test_an_edit_made_at_the_same_moment_is_not_overwritten(radicale, room_calen
     with in_front_of(radicale, before_put=lambda: stored(SINGLE + "\nDESCRIPTION:Just typed")) as url:
         destination = CalendarEvent(CaldavSettings(url=f"{url}/rooms/{room_calendar}/", **LOGIN))
         with pytest.raises(RoomboxError, match="412"):
-            destination.deliver(summary(booking=booking()), job("weekly"))
-        destination.deliver(summary(booking=booking()), job("weekly"))
+            destination.deliver(summary(booking=booking()), pending("weekly"))
+        destination.deliver(summary(booking=booking()), pending("weekly"))
     assert stored().events[0]["DESCRIPTION"].startswith("Just typed\n\n--- Roombox")
 
 
@@ -188,7 +188,7 @@ def test_the_organisers_copy_on_a_scheduling_server_is_left_alone(
     with in_front_of(radicale, owner=owner) as url:
         settings = CaldavSettings(url=f"{url}/rooms/{room_calendar}/", notify_attendees=notify, **LOGIN)
         try:
-            CalendarEvent(settings).deliver(summary(booking=booking()), job("weekly"))
+            CalendarEvent(settings).deliver(summary(booking=booking()), pending("weekly"))
         except UndeliverableError as error:
             assert "would mail the attendees" in str(error)
     assert ("DESCRIPTION" in stored().events[0]) == written

@@ -14,7 +14,7 @@ from appliance.integrations.bridge.folder import Folder
 from appliance.integrations.bridge.mail import Mail
 from appliance.integrations.bridge.webhook import Webhook
 from tests.integrations.certificates import Authority
-from tests.integrations.messages import booking, deletion, job, summary
+from tests.integrations.messages import booking, deletion, pending, summary
 from tools.servers.receivers import Hook, Mailbox, serving
 
 INVITED = booking(
@@ -24,9 +24,9 @@ INVITED = booking(
 
 def test_the_folder_holds_one_file_a_meeting_whatever_its_title(tmp_path):
     folder, room = Folder(FolderSettings(path=tmp_path)), tmp_path / "room-1"
-    folder.deliver(summary(meeting_id="m10", title="m1 follow-up"), job())
+    folder.deliver(summary(meeting_id="m10", title="m1 follow-up"), pending())
     (room / "notes on m1 by hand.md").touch()
-    folder.deliver(summary(), job())
+    folder.deliver(summary(), pending())
     (room / "m1 Launch (copy).md").write_bytes((room / "m1 Launch.md").read_bytes())
     others = set(room.iterdir()) - {room / "m1 Launch.md"}
     (room / ".0a1b2c3d.m1 Left by a crash.md").touch()
@@ -36,10 +36,10 @@ def test_the_folder_holds_one_file_a_meeting_whatever_its_title(tmp_path):
         ("会" * 200, "会" * 40),
         ("?", "Minutes"),
     ]:
-        folder.deliver(summary(title=title), job())
+        folder.deliver(summary(title=title), pending())
         assert {*room.iterdir()} - others == {room / f"m1 {name}.md"}
     assert "We launch in March." in (room / "m1 Minutes.md").read_text()
-    folder.deliver(deletion(), job())
+    folder.deliver(deletion(), pending())
     assert set(tmp_path.rglob("*")) == others | {room}
 
 
@@ -57,17 +57,17 @@ def test_the_folder_holds_one_file_a_meeting_whatever_its_title(tmp_path):
 )
 def test_a_withdrawal_removes_the_file_or_says_that_it_remains(tmp_path, change, state, left):
     folder = Folder(FolderSettings(path=tmp_path / "minutes"))
-    written = folder.deliver(summary(), job())
+    written = folder.deliver(summary(), pending())
     change(tmp_path / "minutes/room-1/m1 Launch.md")
-    outcome = folder.deliver(deletion(), job(had_minutes=True, location=written.location))
+    outcome = folder.deliver(deletion(), pending(had_minutes=True, location=written.location))
     assert (outcome.state, len(list(tmp_path.rglob("*.md")))) == (state, left)
     assert "Launch" not in f"{written} {outcome}"
 
 
 def test_a_withdrawal_waits_for_an_absent_share_and_finds_an_earlier_folder(tmp_path):
     share = tmp_path / "share"
-    written = Folder(FolderSettings(path=share)).deliver(summary(), job())
-    stored = job(had_minutes=True, location=written.location)
+    written = Folder(FolderSettings(path=share)).deliver(summary(), pending())
+    stored = pending(had_minutes=True, location=written.location)
     share.rename(tmp_path / "unmounted")
     with pytest.raises(RoomboxError, match="missing"):
         Folder(FolderSettings(path=share)).deliver(deletion(), stored)
@@ -80,11 +80,11 @@ def test_the_webhook_passes_the_reference_verifier_and_follows_no_redirect():
     hook = Hook()
     with serving(hook) as url:
         webhook = Webhook(WebhookSettings(url=f"{url}/s3cret", secret=Hook.SECRET))
-        webhook.deliver(summary("発売は三月"), job())
-        webhook.deliver(deletion(), job())
+        webhook.deliver(summary("発売は三月"), pending())
+        webhook.deliver(deletion(), pending())
         hook.status = 307
         with pytest.raises(RoomboxError, match=r"^127.0.0.1:\d+ answered 307 Temporary Redirect$"):
-            webhook.deliver(summary(), job())
+            webhook.deliver(summary(), pending())
     minutes, deleted = (Verifier(Hook.SECRET).verify(body, headers) for headers, body in hook.calls)
     assert (minutes["type"], deleted["type"]) == ("minutes", "deleted")
     assert "発売は三月" in minutes["markdown"]
@@ -105,14 +105,14 @@ def mail(mailbox, **settings):
 
 def test_attendees_get_mail_only_once_it_is_confirmed(mailbox):
     post = mail(mailbox, to=["archive@example.com"])
-    post.deliver(summary(booking=INVITED), job())
-    post.deliver(summary(booking=INVITED, revision=2), job(had_minutes=True))
+    post.deliver(summary(booking=INVITED), pending())
+    post.deliver(summary(booking=INVITED, revision=2), pending(had_minutes=True))
     confirmed = summary(booking=INVITED, revision=2, confirmed=True)
-    post.deliver(confirmed, job(had_minutes=True))
-    post.deliver(deletion(), job(had_minutes=True))
-    mail(mailbox).deliver(summary(booking=INVITED), job())
-    mail(mailbox, attendees=False).deliver(confirmed, job())
-    mail(mailbox, domains=["Example.org"]).deliver(confirmed, job())
+    post.deliver(confirmed, pending(had_minutes=True))
+    post.deliver(deletion(), pending(had_minutes=True))
+    mail(mailbox).deliver(summary(booking=INVITED), pending())
+    mail(mailbox, attendees=False).deliver(confirmed, pending())
+    mail(mailbox, domains=["Example.org"]).deliver(confirmed, pending())
     assert [(to, sent["Subject"]) for to, sent in mailbox.mails] == [
         (["archive@example.com"], "Draft minutes: Launch (2026-03-30)"),
         (["archive@example.com", "guest@example.com", "visitor@example.org"], "Minutes: Launch (2026-03-30)"),
@@ -122,7 +122,7 @@ def test_attendees_get_mail_only_once_it_is_confirmed(mailbox):
 
 def test_what_people_said_stays_text_in_mail(mailbox):
     title = "予算\r\nBcc: x@example.org =?utf-8?q?=0ABcc:_y@example.org?="
-    mail(mailbox, to=["archive@example.com"]).deliver(summary("<img src=x> [a](b)", title=title), job())
+    mail(mailbox, to=["archive@example.com"]).deliver(summary("<img src=x> [a](b)", title=title), pending())
     ((to, sent),) = mailbox.mails
     assert (to, sent["Bcc"]) == (["archive@example.com"], None)
     assert sent["Subject"].startswith("Draft minutes: 予算 Bcc: x@example.org")
@@ -135,7 +135,7 @@ def test_what_people_said_stays_text_in_mail(mailbox):
 )
 def test_only_a_permanent_refusal_is_given_up(mailbox, answer, state):
     mailbox.answers["a@example.com"] = answer
-    outcome = mail(mailbox, to=["a@example.com", "b@example.com"]).deliver(summary(), job())
+    outcome = mail(mailbox, to=["a@example.com", "b@example.com"]).deliver(summary(), pending())
     assert outcome.state == state and answer in outcome.problem
     mailed = [address for to, _ in mailbox.mails for address in to]
     assert [each.address for each in outcome.recipients if each.got] == mailed
@@ -144,9 +144,9 @@ def test_only_a_permanent_refusal_is_given_up(mailbox, answer, state):
 def test_a_mail_that_an_edit_overtook_is_shown_as_not_sent(mailbox):
     mailbox.answers["guest@example.com"] = "451 Later"
     invited = booking(emails=["guest@example.com"])
-    first = mail(mailbox).deliver(summary(booking=invited, confirmed=True), job())
+    first = mail(mailbox).deliver(summary(booking=invited, confirmed=True), pending())
     edited = summary("We launch in May.", booking=invited, revision=2)
-    (guest,) = mail(mailbox).deliver(edited, job(recipients=first.recipients)).recipients
+    (guest,) = mail(mailbox).deliver(edited, pending(recipients=first.recipients)).recipients
     assert (guest.state, guest.got) == ("failed", None) and "changed" in guest.problem
 
 
@@ -154,7 +154,7 @@ def test_a_mail_that_an_edit_overtook_is_shown_as_not_sent(mailbox):
 @pytest.mark.parametrize("scheme", ["smtp", "smtps"])
 def test_mail_needs_verified_tls_unless_that_is_turned_off(tmp_path, mailbox, scheme):
     to = {"to": ["archive@example.com"], "starttls": True}
-    assert "STARTTLS" in mail(mailbox, **to).deliver(summary(), job()).problem
+    assert "STARTTLS" in mail(mailbox, **to).deliver(summary(), pending()).problem
     authority, context = Authority(tmp_path, "ours"), ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
     context.load_cert_chain(authority.issue("localhost"))
     logins = []
@@ -165,7 +165,7 @@ def test_mail_needs_verified_tls_unless_that_is_turned_off(tmp_path, mailbox, sc
     }
     with Mailbox(**options) as guarded:
         settings = to | {"url": f"{scheme}://localhost:{guarded.port}", "username": "me", "password": "pw"}
-        untrusted = mail(guarded, **settings).deliver(summary(), job())
+        untrusted = mail(guarded, **settings).deliver(summary(), pending())
         assert untrusted.state == "waiting" and "certificate" in untrusted.problem
-        mail(guarded, **settings, ca_file=authority.file).deliver(summary(), job())
+        mail(guarded, **settings, ca_file=authority.file).deliver(summary(), pending())
     assert (logins, len(guarded.mails), mailbox.mails) == ([(b"me", b"pw")], 1, [])
