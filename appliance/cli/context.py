@@ -21,6 +21,8 @@ if TYPE_CHECKING:
 
 JsonFlag = Annotated[bool, typer.Option("--json", help="Print only JSON to standard output.")]
 MeetingId = Annotated[str, typer.Argument(metavar="ID", help="A meeting's id, as `list` shows it.")]
+# They are invisible, but part of the spelling of Persian, Sinhala and other scripts.
+_JOINERS = "\u200c\u200d"
 
 
 @dataclass
@@ -58,7 +60,9 @@ def print_json(value: Any) -> None:
 
 def printable(text: str) -> str:
     """Users' text on one line, with nothing that a terminal would obey."""
-    return "".join(character if character.isprintable() else " " for character in text)
+    return "".join(
+        character if character.isprintable() or character in _JOINERS else " " for character in text
+    )
 
 
 @contextmanager

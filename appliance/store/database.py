@@ -11,7 +11,7 @@ from pathlib import Path
 from sqlite_utils import Database, Migrations
 
 from appliance.errors import InputError
-from appliance.store import reserve, search_text
+from appliance.store import reserve, search_index
 from appliance.store.layout import BEFORE_MIGRATION
 from appliance.system import faults
 from appliance.system.files import sync
@@ -50,6 +50,7 @@ def in_memory(original: Database | None = None) -> Database:
     db = Database(memory=True, execute_plugins=False)
     if original:
         original.conn.backup(db.conn)
+    _repair_index(db)
     _apply_migrations(db)
     return db
 
@@ -60,6 +61,7 @@ def connect_to_copy(source: Path, target: Path) -> Database:
     db = Database(sqlite3.connect(target), execute_plugins=False)
     with _closed_on_failure(db, source):
         if _needs_migration(db, source):
+            _repair_index(db)
             _apply_migrations(db)
         return _configured(db)
 
@@ -180,11 +182,19 @@ def _migrations() -> Migrations:
     return migrations
 
 
+def _repair_index(db: Database) -> None:
+    """A migration can't drop a damaged search index, so that is replaced first."""
+    if "search" in db.table_names() and not search_index.is_whole(db):
+        with transaction(db):
+            search_index.recreate(db)
+        db.execute("VACUUM")
+
+
 def _apply_migrations(db: Database) -> None:
     """A script may empty the search index, which only Python can fill again."""
     with transaction(db):
         _migrations().apply(db)
-        search_text.index_missing(db)
+        search_index.index_missing(db)
 
 
 def _needs_migration(db: Database, path: Path) -> bool:
@@ -200,6 +210,7 @@ def _needs_migration(db: Database, path: Path) -> bool:
 def _migrate(db: Database, path: Path) -> None:
     if not _needs_migration(db, path):
         return
+    _repair_index(db)
     migrations = _migrations()
     backup = path.with_name(BEFORE_MIGRATION)
     with transaction(db):

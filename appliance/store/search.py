@@ -12,8 +12,9 @@ from typing import Concatenate, ParamSpec, TypeVar
 from sqlite_utils import Database
 
 from appliance.errors import RoomboxError
+from appliance.store import search_index
 from appliance.store.database import scrub, transaction
-from appliance.store.search_text import SEPARATOR, index_meeting, index_missing, indexed
+from appliance.store.search_text import SEPARATOR, indexed
 from appliance.system.faults import is_damage
 
 log = logging.getLogger(__name__)
@@ -70,40 +71,20 @@ def repairing(
 
 def repair(db: Database) -> bool:
     """Rebuild the index if it is damaged, and say whether it was. Inside a transaction it does nothing."""
-    if db.conn.in_transaction or _is_whole(db):
+    if db.conn.in_transaction or search_index.is_whole(db):
         return False
     log.warning("The search index is damaged, and is being rebuilt")
     with transaction(db):
-        query = "SELECT sql FROM sqlite_master WHERE name IN ('search', 'search_keys')"
-        definitions = db.execute(query).fetchall()
-        (version,) = db.execute("PRAGMA schema_version").fetchone()
-        # DROP TABLE would have to read the damaged pages. They are left behind, for `scrub` to remove.
-        db.execute("PRAGMA writable_schema = ON")
-        db.execute("DELETE FROM sqlite_master WHERE tbl_name = 'search' OR tbl_name GLOB 'search_*'")
-        db.execute(f"PRAGMA schema_version = {version + 1}")
-        db.execute("PRAGMA writable_schema = RESET")
-        for (definition,) in definitions:
-            db.execute(definition)
-        index_missing(db)
+        search_index.recreate(db)
     scrub(db)
     return True
-
-
-def _is_whole(db: Database) -> bool:
-    try:
-        db.execute("INSERT INTO search (search) VALUES ('integrity-check')")
-        return db.execute("PRAGMA quick_check(search_keys)").fetchone() == ("ok",)
-    except sqlite3.Error as error:
-        if is_damage(error):
-            return False
-        raise
 
 
 @repairing
 def index(db: Database, meeting_id: str) -> None:
     """Bring the index up to date with a meeting's title, people and text."""
     with transaction(db):
-        index_meeting(db, meeting_id)
+        search_index.index_meeting(db, meeting_id)
 
 
 def remove(db: Database, meeting_id: str) -> None:

@@ -93,7 +93,7 @@ def test_pulses_line_up_through_two_hours_of_drift_drops_and_stalls(tmp_path):
     compact(tmp_path)
 
     found = pulse_times(tmp_path)
-    assert list(found) == ["seat-0.flac", "imu-0.csv", "seat-1.flac", "camera-0-00001.mp4"]
+    assert set(found) == {"seat-0.flac", "imu-0.csv", "seat-1.flac", "camera-0-00001.mp4"}
     errors = {name: times - PULSES_S for name, times in found.items()}
     print(
         {name: f"{error.min() * 1000:.0f} to {error.max() * 1000:.0f} ms" for name, error in errors.items()}

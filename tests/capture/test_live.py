@@ -25,7 +25,7 @@ from tests.capture.test_worker import settled, working_child
 from tools.servers import until
 from tools.virtual.speech import conversation
 
-STRETCH_S = BLOCK_S * BLOCKS_PER_BATCH
+BATCH_S = BLOCK_S * BLOCKS_PER_BATCH
 
 
 def talk(seconds):
@@ -70,7 +70,7 @@ def recording(library, follower, seats, first_s):
 
 def test_a_followed_meeting_is_the_same_as_its_files_processed(library):
     with Follower(library) as follower:
-        with recording(library, follower, talk(STRETCH_S + 20), STRETCH_S + 10) as meeting_id:
+        with recording(library, follower, talk(BATCH_S + 20), BATCH_S + 10) as meeting_id:
             folder = library.folder(meeting_id)
             until(lambda: any(each.stat().st_size > 1e5 for each in folder.glob(f".*{MIX}")), "the audio")
             with pytest.raises(MeetingBusyError), claims.claim(library, meeting_id):
@@ -79,7 +79,7 @@ def test_a_followed_meeting_is_the_same_as_its_files_processed(library):
     live = library.load(meeting_id, words=True)
     again = importing.add_files(library, Recording.load(folder).audio_files(folder))
     stages.process(library, again)
-    assert (live.status, live.revision, live.duration_s) == ("ready", 1, STRETCH_S + 20)
+    assert (live.status, live.revision, live.duration_s) == ("ready", 1, BATCH_S + 20)
     assert len(live.utterances) >= 4 * BLOCKS_PER_BATCH
     own = {name: getattr(live, name) for name in ("id", "title", "started_at", "received_at")}
     assert replace(library.load(again, words=True), **own) == live

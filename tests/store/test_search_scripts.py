@@ -53,11 +53,14 @@ def test_a_thai_line_is_shown_as_it_was_written(library):
 
 
 @pytest.mark.parametrize("way", ["in place", "in memory", "as a copy"])
-def test_the_index_of_a_released_database_is_rebuilt(way, tmp_path):
+@pytest.mark.parametrize("damaged", [False, True])
+def test_the_index_of_a_released_database_is_rebuilt(way, damaged, tmp_path):
     path = shutil.copy(ROOT / "tests/fixtures/0.1.0/data/roombox.db", tmp_path / "roombox.db")
     with closing(sqlite3.connect(path)) as old, old:
         old.execute("UPDATE utterances SET text = ? WHERE id = 2", [f"{HINDI} {THAI}"])
         old.execute("UPDATE search SET speech = speech || ?", [f"\n{HINDI} {THAI}"])
+        if damaged:
+            old.execute("DELETE FROM search_config")
     db = {
         "in place": database.connect,
         "in memory": database.connect_read_only,
@@ -65,6 +68,7 @@ def test_the_index_of_a_released_database_is_rebuilt(way, tmp_path):
     }[way](path)
     with closing(db):
         assert [search.find(db, word, 10)[0] for word in ("मीना", "मोना", "เดือน", "cafe")] == [2, 0, 2, 2]
+        assert db.execute("PRAGMA integrity_check").fetchall() == [("ok",)]
 
 
 def test_the_title_that_a_meeting_gets_back_from_a_booking_is_split_into_words(library):
@@ -82,3 +86,8 @@ def test_an_exports_file_name_keeps_the_titles_vowel_signs(library):
     page = create_app(Site(library, None, None, None)).test_client()
     header = page.get(f"/api/meetings/{meeting_id}/export.md").headers["Content-Disposition"]
     assert unquote(header).endswith(f" {HINDI} เดือน கடை.md")
+
+
+def test_a_listed_title_keeps_its_joiners(library, roombox):
+    store_meeting(library, title=(title := "ශ්\u200dරී ලංකා"))
+    assert title in roombox("list").stdout
