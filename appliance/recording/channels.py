@@ -40,10 +40,18 @@ class ChannelLevels:
 
     def distinct_channels(self) -> list[int]:
         """The channels that copy no earlier one. A dead one is kept, so that later ones keep their numbers."""
+        copies = self._copies()
+        return [channel for channel in range(len(copies)) if not copies[channel, :channel].any()]
+
+    def has_inverted_copy(self) -> bool:
+        """Whether two channels cancel when added, as the sides of a balanced microphone in a stereo socket do."""
+        return bool((self._copies() & (self._products < 0)).any())
+
+    def _copies(self) -> np.ndarray:
+        """For each pair of channels, whether they hold the same sound, inverted or not."""
         norms = np.sqrt(np.diag(self._products))
         live = norms > norms.max() * 10 ** (-DEAD_DB / 20)
-        same = live & (np.abs(self._products) > SAME_CHANNEL_CORRELATION * np.outer(norms, norms))
-        return [channel for channel in range(len(norms)) if not same[channel, :channel].any()]
+        return live & (np.abs(self._products) > SAME_CHANNEL_CORRELATION * np.outer(norms, norms))
 
     def is_one_microphone(self) -> bool:
         """Whether a stereo pair rises and falls together, as a phone's does. Two people's microphones don't."""

@@ -10,7 +10,7 @@ import numpy as np
 from appliance.errors import InputError
 from appliance.meeting import MAX_SEATS, SAMPLE_RATE, Participant, Progress, clock, no_progress
 from appliance.recording import imu
-from appliance.recording.audio import channel_file, side_by_side, write_audio
+from appliance.recording.audio import channel_file, read_audio, side_by_side, write_audio
 from appliance.recording.channels import ChannelLevels, as_mono
 from appliance.recording.folder import (
     NO_DATA,
@@ -173,6 +173,9 @@ def _import_sound(media: list[Media], folder: Path, progress: Progress, gain: fl
             (folder / channel_file(source)).rename(folder / channel_file(kept.index(source)))
         else:
             (folder / channel_file(source)).unlink()
+    files = [channel_file(channel) for channel in range(len(kept))]
+    if levels.has_inverted_copy():  # The copy has cancelled its sound in the mix, so that is made again.
+        write_audio(folder, len(files), read_audio([folder / name for name in files], 10))
     gaps = []
     for channel, source in enumerate(kept):
         sensor, end_s = f"Channel {channel + 1} microphone", float(np.repeat(lengths_s, rows)[source])
@@ -181,4 +184,4 @@ def _import_sound(media: list[Media], folder: Path, progress: Progress, gain: fl
             gaps.append(gap(start_s=0, cause=ONLY_ZEROS))
         elif duration_s - end_s > MAX_SHORTER_S:
             gaps.append(gap(start_s=round(end_s, 3), cause=NO_DATA))
-    return _Sound(duration_s, [channel_file(channel) for channel in range(len(kept))], gaps)
+    return _Sound(duration_s, files, gaps)

@@ -24,7 +24,7 @@ def network_scores(
     labels = labels_of(training)
     rows = torch.from_numpy(undersample(labels))
     targets = torch.from_numpy(labels).long()[rows]
-    # Only these are ever read: the undersampled training utterances, and then the test utterances.
+    # Only the undersampled training utterances and the test utterances are read, in that order.
     used = [*rows.tolist(), *range(len(labels), len(labels) + len(labels_of(test)))]
     torch.manual_seed(0)
 

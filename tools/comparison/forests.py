@@ -33,7 +33,7 @@ FORESTS = {
 _SELECTED = ("SP/OT", "PR", "CO")
 _TREES = 100
 _LEAF, _SPARSE_LEAF = 20, 3
-# Below every real value, so that one split sets the missing apart. Sparse forests take no NaN.
+# Missing values become this, since sparse forests take no NaN. It lies below every real value.
 _MISSING = -1e6
 
 

@@ -50,7 +50,7 @@ def _prosody(windows: Windows) -> np.ndarray:
 class Input(NamedTuple):
     corpus: str
     signal: Signal
-    """The meetings that have it take part."""
+    """Only meetings that have this signal are used."""
     measure: Callable[[Windows], np.ndarray]
     """Gives (seats, utterances, features)."""
 
@@ -89,11 +89,12 @@ def features(source: Input, meeting: Observed, signals: Sequence[SeatSignals]) -
     table = np.hstack(columns)
     table -= known_mean(table)
     table = np.nan_to_num(ratio(table, np.sqrt(known_mean(table**2)))).clip(-4, 4)
-    return table.round(1)  # Few distinct values spare the trees a slow search for weighted quantiles.
+    # With many distinct values, the trees are slow to find weighted quantiles.
+    return table.round(1)
 
 
 def confuse(signals: Sequence[SeatSignals], share: float, chance: np.random.Generator) -> list[SeatSignals]:
-    """A sensor that is wrong in this share of seconds, where it reports another second of the same seat."""
+    """Simulate a faulty sensor: this share of seconds is replaced by other seconds of the same person."""
 
     def confused(stream: np.ndarray, rate: int) -> np.ndarray:
         known = np.flatnonzero(~np.isnan(stream))

@@ -63,7 +63,7 @@ def behaviour(utterances: Sequence[Utterance], signals: Sequence[SeatSignals]) -
 def discover(meetings: Sequence[Behaviour]) -> list[int]:
     """Motifs by clustering the elements' coincidences, after Vahdatpour, Amini and Sarrafzadeh (2009).
 
-    The commonest element leads a motif, and takes in those that coincide with it often enough. The motif's
+    A motif starts from the commonest element, and adds those that coincide with it often enough. The motif's
     occurrences are then removed, so that what remains of its elements can join other motifs.
     """
     states, index = np.unique(np.concatenate([each.states for each in meetings]), return_inverse=True)

@@ -54,7 +54,7 @@ def longest_utterances(training: Sequence[Observed], test: Sequence[Observed]) -
 
 
 def shipped_model(training: Sequence[Observed], test: Sequence[Observed]) -> list[Verdicts]:
-    """It learned without undersampling, so its counterpart of 0.5 is the share of important utterances."""
+    """It learned without undersampling, so its threshold is the share of important utterances, not 0.5."""
     model, share = ImportanceModel(open_backend(InferenceSettings())), labels_of(training).mean()
     scores = [np.array([each.importance for each in model.score(one.examples.utterances)]) for one in test]
     return [Verdicts(each, each > share) for each in scores]

@@ -1,4 +1,4 @@
-"""Statistics of the seats' signals over spans of a meeting. A statistic of no known frame is NaN."""
+"""Statistics of people's signals over spans of a meeting. One is NaN where no frame is known."""
 
 from collections.abc import Sequence
 

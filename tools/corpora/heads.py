@@ -24,7 +24,7 @@ def _gesture(label: Element) -> float:
 
 
 def _moving(label: Element) -> float:
-    """Only movements that say something are labelled, so this is rarer than a sensor's "moving"."""
+    """Only communicative movements are labelled, so this is rarer than a sensor's "moving"."""
     return np.nan if label.get("type") == "off_camera" else label.get("type") != "no_comm_head"
 
 

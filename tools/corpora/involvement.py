@@ -25,7 +25,7 @@ DEVELOPMENT |= {"Bro004", "Bro011", "Bro018", "Bro024"}
 # MRDA's standard test set. A full download holds it, and nothing here may use it.
 TEST = {"Bed006", "Bed012", "Bed016", "Bmr001", "Bmr010", "Bmr022", "Bmr028"}
 TEST |= {"Bro008", "Bro014", "Bro021", "Bro027"}
-# A voice detector lets these pass as silence.
+# These sounds are left out, since a voice detector takes them for silence.
 _UNVOICED = re.compile(r"breath|mouth|sniff|hale|click|smack|swallow|whistl")
 _HEADER = re.compile(r"\d+=[^=]*=([^.]*)")
 _TYPES: dict[str, HotSpotType] = {

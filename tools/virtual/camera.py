@@ -137,7 +137,7 @@ class _Viewer(socketserver.StreamRequestHandler):
             self.wfile.write(head.encode() + jpeg + b"\r\n")
 
     def _send_ts(self) -> None:
-        """As a broadcast: the viewer joins wherever the stream is."""
+        """Like a broadcast, this starts wherever the stream is, and not at a key frame."""
         self._reply()
         camera = self.server.camera
         loop, buffer = encoded_loop("libx264", *camera.size), io.BytesIO()

@@ -1,4 +1,4 @@
-"""An IMU on a serial port: a pseudo-terminal behind a link, as udev makes one."""
+"""An IMU on a serial port: a pseudo-terminal with a symbolic link to it, like those that udev makes."""
 
 import os
 import threading

@@ -17,7 +17,7 @@ LINES = (
 
 
 def conversation(seats: int, rate: int, lines: Sequence[str] = LINES) -> np.ndarray:
-    """Floats of (samples, seats): the seats say the lines in turn, over faint noise."""
+    """Floats of (samples, channels): the lines in turn, with one person on each channel, over faint noise."""
     turns = []
     for number, line in enumerate(lines):
         command = ["espeak-ng", "--stdout", "-v", "en-us", "-s", "150", line]
