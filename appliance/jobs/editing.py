@@ -9,6 +9,7 @@ from functools import cached_property
 from appliance.errors import NoSuchUtteranceError, RoomboxError, StaleError
 from appliance.jobs.result import store_result
 from appliance.meeting import MAX_PEOPLE, Span, Transcript, default_title
+from appliance.recording.folder import TRANSCRIPT, load_transcript, save_transcript
 from appliance.store import edits, found, interest, meetings, revisions, search
 from appliance.store.library import Library
 from appliance.transcript import erasure
@@ -83,7 +84,8 @@ class Editor:
         if start_s is not None and abs(start_s - stored.start_s) > 0.001:
             raise StaleError("the meeting has been processed again or split since this page was loaded")
         lines = lay_over(self.found.utterances, self.edits)
-        return next(line for line in lines if shown(line, self.edits).key == stored.key)
+        twin = sum(each.key == stored.key and each.id < stored.id for each in self.meeting.utterances)
+        return [line for line in lines if shown(line, self.edits).key == stored.key][twin]
 
     def correct(self, line: Line, text: str) -> Line:
         return line if text == line.wording.text else self._put(line, line.corrected(text))
@@ -155,6 +157,10 @@ def erase_words(library: Library, meeting_id: str, silence: Span) -> int:
         store_result(db, meeting_id, left, left_edits, before, ids)
         interest.erase(db, meeting_id, silence)
         search.purge(db)
+        if (path := library.folder(meeting_id) / TRANSCRIPT).exists():
+            # The file's own word times are estimates, which may leave a word that its correction had in the silence.
+            named = bool(load_transcript(path).participants)
+            save_transcript(path, left if named else replace(left, participants=[]))
     return len(before) - len(ids)
 
 

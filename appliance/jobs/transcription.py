@@ -55,6 +55,7 @@ def transcribe_live(run: Run, is_recording: Callable[[], bool]) -> None:
 
 
 def _save(run: Run, people: list[Participant], utterances: Sequence[Utterance]) -> Transcript:
+    utterances = sorted(utterances, key=lambda each: (each.start_s, each.seat))
     transcript = Transcript(
         participants=people,
         utterances=[each for each in utterances if each.text],

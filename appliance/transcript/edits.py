@@ -13,6 +13,8 @@ class LineEdit:
 
     anchor: Utterance
     """The utterance as the machine had it then. Its times and words find the same speech in a later run."""
+    twin: int = 0
+    """How many utterances before the anchor were exactly like it. A transcript may repeat a cue."""
     correction: Utterance | None = None
     """The text and words that a person put in its place."""
     seat: int | None = None
@@ -48,7 +50,7 @@ class Line:
             return [replace(edit, anchor=first), replace(edit, anchor=second)]
         halves = (Span(found.start_s, second.start_s), Span(second.start_s, found.end_s))
         words = timed_words(found)
-        early = sum(word.start_s + word.end_s < 2 * second.start_s for word in words)
+        early = sum(word.start_s + word.end_s <= 2 * second.start_s for word in words)
         return [
             replace(
                 edit, correction=part, anchor=replace(found, **vars(half), words=heard, text=text_of(heard))

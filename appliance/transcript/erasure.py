@@ -1,12 +1,13 @@
 """What erasing takes from a transcript. One rule serves the preview and every stored copy of the words."""
 
+import math
 from collections.abc import Iterable
 from dataclasses import replace
 from typing import TypeVar
 
-from appliance.meeting import Span, Transcript, Utterance
+from appliance.meeting import Span, Transcript, Utterance, Word
 from appliance.transcript.edits import Edits, Line
-from appliance.transcript.overlay import lay_over
+from appliance.transcript.overlay import count_twins, lay_over
 from appliance.transcript.words import timed_words, with_words
 
 OMISSION = "…"
@@ -27,13 +28,22 @@ def touched(parts: Iterable[_Part], span: Span) -> list[_Part]:
     ]
 
 
+def silenced(utterance: Utterance, silence: Span) -> list[tuple[Word, bool]]:
+    """Its words, each with whether it goes. A word of no length at the utterance's end goes with that end."""
+    words = timed_words(utterance)
+    if not touched([utterance], silence):
+        return [(word, False) for word in words]
+    reach = Span(silence.start_s, math.inf if utterance.end_s <= silence.end_s else silence.end_s)
+    return [(word, reach.holds(word)) for word in words]
+
+
 def without(utterance: Utterance, silence: Span) -> Utterance | None:
-    """What is left of an utterance, if anything. An ellipsis marks the cut, so the rest is not misread."""
+    """What is left of an utterance, if anything. An ellipsis shows the cut, so the rest is not misread."""
     if not touched([utterance], silence):
         return utterance
-    words = timed_words(utterance)
-    kept = [word for word in words if not silence.holds(word)]
-    if len(kept) == len(words) and not (silence.holds(utterance) and not words):
+    words = silenced(utterance, silence)
+    kept = [word for word, goes in words if not goes]
+    if len(kept) == len(words) and (words or not silence.holds(utterance)):
         return utterance
     if not kept:
         return None
@@ -53,26 +63,38 @@ def all_without(utterances: Iterable[Utterance], silence: Span) -> list[Utteranc
 
 def erase(found: Transcript, edits: Edits, silence: Span) -> tuple[Transcript, Edits]:
     """Both without the silenced words. Of a line that loses words, nothing is kept but what people still read."""
-    lines = []
-    for line in lay_over(found.utterances, edits):
-        rest = without(line.wording, silence)
-        if rest is None:
-            continue
-        if rest is line.wording and without(line.found, silence) is line.found:
-            lines.append(Line(line.found, replace(line.edit, anchor=line.found)))
-        else:  # The rest counts as a correction, so that no later run hears a word back into it.
-            heard = replace(rest, seat=line.found.seat)
-            lines.append(Line(heard, replace(line.edit, anchor=heard, correction=heard)))
+    lines: list[Line] = []
+    for line in reversed(lay_over(found.utterances, edits)):
+        if rest := _line_without(line, silence, lines[-1].wording.start_s if lines else math.inf):
+            lines.append(rest)
+    lines.reverse()
+    utterances = [line.found for line in lines]
+    line_edits = [
+        replace(line.edit, anchor=line.found, twin=twin)
+        for line, twin in zip(lines, count_twins(utterances), strict=True)
+    ]
     voices = {
         seat: [each for each in spans if not touched([each], silence)] for seat, spans in edits.voices.items()
     }
     return (
-        replace(
-            found, utterances=[line.found for line in lines], wordless=all_without(found.wordless, silence)
-        ),
+        replace(found, utterances=utterances, wordless=all_without(found.wordless, silence)),
         replace(
             edits,
-            lines=[line.edit for line in lines if not line.edit.changes_nothing],
+            lines=[edit for edit in line_edits if not edit.changes_nothing],
             voices={seat: spans for seat, spans in voices.items() if spans},
         ),
     )
+
+
+def _line_without(line: Line, silence: Span, next_start_s: float) -> Line | None:
+    """The rest of a line starts no later than the next one, so that the lines keep their order and their ids."""
+    rest = without(line.wording, silence)
+    if rest is None:
+        return None
+    # Under one half of a split correction may lie the original of words that people read in the other.
+    hides_others = line.edit.split and line.edit.correction
+    if rest is line.wording and without(line.found, silence) is line.found and not hides_others:
+        return line
+    # The rest counts as a correction, so that no later run hears a word back into it.
+    rest = replace(rest, seat=line.found.seat, start_s=min(rest.start_s, next_start_s))
+    return Line(rest, replace(line.edit, correction=rest))

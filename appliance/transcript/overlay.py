@@ -30,19 +30,31 @@ def edited(found: Transcript, edits: Edits) -> Transcript:
 
 
 def lay_over(utterances: Sequence[Utterance], edits: Edits) -> list[Line]:
-    """Every line of the transcript, in order of start."""
+    """Every line of the transcript, in order of start. Lines that start together stay in the run's order."""
     unclaimed = _Unclaimed(utterances)
-    lines, waiting = [], edits.lines
+    claims, waiting = [], edits.lines
     # The surest matches come first, so that a doubtful one can't take their words.
-    for claim in (unclaimed.same_times, unclaimed.same_words, unclaimed.same_speech):
-        claims = [(claim(edit.anchor), edit) for edit in waiting]
-        lines += [Line(found, edit) for found, edit in claims if found]
-        waiting = [edit for found, edit in claims if not found]
-    lines += [Line(edit.anchor, edit) for edit in waiting]  # This run heard nothing there.
-    lines += [Line(found, LineEdit(anchor=found)) for found in unclaimed.rest()]
-    return sorted(
-        lines, key=lambda line: (line.wording.start_s, line.found.seat, line.wording.end_s, line.found.text)
-    )
+    for find in (unclaimed.same_times, unclaimed.same_words, unclaimed.same_speech):
+        tried = [(find(edit), edit) for edit in waiting]
+        claims += [(claim, edit) for claim, edit in tried if claim]
+        waiting = [edit for claim, edit in tried if not claim]
+    claims += [
+        (_Claim(len(utterances), 0, edit.anchor), edit) for edit in waiting
+    ]  # This run heard nothing there.
+    twins = unclaimed.twins
+    claims += [(claim, LineEdit(anchor=claim.found, twin=twins[claim.line])) for claim in unclaimed.rest()]
+    lines = [(Line(claim.found, edit), claim.line, claim.position) for claim, edit in claims]
+    return [line for line, *_ in sorted(lines, key=lambda each: (each[0].wording.start_s, *each[1:]))]
+
+
+def count_twins(utterances: Sequence[Utterance]) -> list[int]:
+    """For each utterance, how many before it have the same speaker, times and text."""
+    seen: dict[object, int] = {}
+    counts = []
+    for each in utterances:
+        counts.append(seen.get(each.key, 0))
+        seen[each.key] = counts[-1] + 1
+    return counts
 
 
 def shown(line: Line, edits: Edits) -> Utterance:
@@ -61,6 +73,14 @@ class _Place(NamedTuple):
     word: Word
 
 
+class _Claim(NamedTuple):
+    """A line's speech in the run, and the place of its first word."""
+
+    line: int
+    position: int
+    found: Utterance
+
+
 class _Unclaimed:
     """A run's utterances, less what edits have claimed. Each way of claiming gives None if it finds nothing."""
 
@@ -69,34 +89,47 @@ class _Unclaimed:
         self._by_times: dict[tuple[float, float], list[int]] = {}
         for line, each in self._utterances.items():
             self._by_times.setdefault((each.start_s, each.end_s), []).append(line)
+        self.twins = count_twins(utterances)
         self._taken: dict[int, set[int]] = {}
 
-    def same_times(self, anchor: Utterance) -> Utterance | None:
-        """A whole utterance with the anchor's times, and with its text or its speaker."""
+    def same_times(self, edit: LineEdit) -> _Claim | None:
+        """A whole utterance with the anchor's times, and with its text or, unless it is a part, its speaker."""
+        anchor = edit.anchor
         alike = [
-            (each.text == anchor.text, each.seat == anchor.seat, -line)
+            (each.text == anchor.text, each.seat == anchor.seat, self.twins[line] == edit.twin, -line)
             for line in self._by_times.get((anchor.start_s, anchor.end_s), [])
             if (each := self._utterances.get(line))
         ]
-        same_text, same_seat, line = max(alike, default=(False, False, 0))
-        return self._utterances.pop(-line) if same_text or same_seat else None
+        same_text, same_seat, _, line = max(alike, default=(False, False, False, 0))
+        if same_text or (same_seat and not edit.split):
+            return _Claim(-line, 0, self._utterances.pop(-line))
+        return None
 
-    def same_words(self, anchor: Utterance) -> Utterance | None:
+    def same_words(self, edit: LineEdit) -> _Claim | None:
         """The very words of the anchor within a longer utterance, as after a split."""
-        wanted = anchor.words
-        near = sorted(self._near(anchor), key=lambda place: self._utterances[place.line].seat != anchor.seat)
+        anchor, wanted = edit.anchor, edit.anchor.words
+        near = sorted(
+            self._near(anchor),
+            key=lambda place: (
+                self._utterances[place.line].seat != anchor.seat,
+                self.twins[place.line] != edit.twin,
+            ),
+        )
         for first in range(len(near) if wanted else 0):
             places = near[first : first + len(wanted)]
             if tuple(place.word for place in places) == wanted:
                 return self._take(anchor, places)
         return None
 
-    def same_speech(self, anchor: Utterance) -> Utterance | None:
+    def same_speech(self, edit: LineEdit) -> _Claim | None:
         """The words in the anchor's time of its speaker, or of whoever this run thinks said them."""
+        anchor = edit.anchor
         wanted = [bare(word.text) for word in timed_words(anchor)]
         by_seat: dict[int, list[_Place]] = {}
         for place in sorted(self._near(anchor), key=lambda place: place.word.start_s):
-            by_seat.setdefault(self._utterances[place.line].seat, []).append(place)
+            # A part that a person typed whole has no words to look for, and cues may overlap it in time.
+            if wanted or place.word.confidence is not None:
+                by_seat.setdefault(self._utterances[place.line].seat, []).append(place)
         runs = {seat: _within(anchor, wanted, places) for seat, places in by_seat.items()}
         said = {seat: Counter(bare(place.word.text) for place in run) for seat, run in runs.items()}
         missing, claimed = Counter(wanted), []
@@ -108,10 +141,10 @@ class _Unclaimed:
                 missing -= said[seat]
         return self._take(anchor, sorted(claimed, key=lambda place: place.word.start_s)) if claimed else None
 
-    def rest(self) -> Iterator[Utterance]:
+    def rest(self) -> Iterator[_Claim]:
         for line, utterance in self._utterances.items():
             if line not in self._taken:
-                yield utterance
+                yield _Claim(line, 0, utterance)
                 continue
             words = timed_words(utterance)
             for taken, run in groupby(range(len(words)), self._taken[line].__contains__):
@@ -119,7 +152,7 @@ class _Unclaimed:
                 if not taken:
                     start_s = words[first].start_s if first else utterance.start_s
                     end_s = words[last].end_s if last < len(words) - 1 else utterance.end_s
-                    yield with_words(utterance, words[first : last + 1], start_s, end_s)
+                    yield _Claim(line, first, with_words(utterance, words[first : last + 1], start_s, end_s))
 
     def _near(self, anchor: Utterance) -> list[_Place]:
         reach = Span(anchor.start_s - SLACK_S, anchor.end_s + SLACK_S)
@@ -131,13 +164,14 @@ class _Unclaimed:
             if reach.holds(word) and position not in self._taken.get(line, ())
         ]
 
-    def _take(self, anchor: Utterance, places: list[_Place]) -> Utterance:
+    def _take(self, anchor: Utterance, places: list[_Place]) -> _Claim:
         words: list[Word] = []
         for place in places:
             self._taken.setdefault(place.line, set()).add(place.position)
             words.append(spaced(place.word) if words and not place.position else place.word)
         ((seat, _),) = Counter(self._utterances[place.line].seat for place in places).most_common(1)
-        return with_words(replace(anchor, seat=seat), words, anchor.start_s, anchor.end_s)
+        found = with_words(replace(anchor, seat=seat), words, anchor.start_s, anchor.end_s)
+        return _Claim(places[0].line, places[0].position, found)
 
 
 def _within(anchor: Utterance, wanted: list[str], places: list[_Place]) -> list[_Place]:

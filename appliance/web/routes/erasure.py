@@ -12,8 +12,7 @@ from appliance.jobs.editing import erase_words
 from appliance.meeting import Meeting, Span, Utterance
 from appliance.store import claims
 from appliance.store.database import scrub
-from appliance.transcript.erasure import covering, touched, without
-from appliance.transcript.words import timed_words
+from appliance.transcript.erasure import covering, silenced, touched, without
 from appliance.web.bodies import Body, body
 from appliance.web.site import site
 from appliance.web.visitors import audit
@@ -85,5 +84,5 @@ def _silence(meeting: Meeting, asked: Erasure) -> Span:
 
 def _parts(utterance: Utterance, silence: Span) -> list[tuple[str, bool]]:
     """The text in parts, each with whether it goes."""
-    runs = groupby(timed_words(utterance), silence.holds)
-    return [("".join(word.text for word in words), goes) for goes, words in runs]
+    runs = groupby(silenced(utterance, silence), key=lambda pair: pair[1])
+    return [("".join(word.text for word, _ in words), goes) for goes, words in runs]
