@@ -8,7 +8,7 @@ SEPARATOR = "\x01"
 
 # Japanese and Chinese have no spaces, and Korean joins its particles on. Each of their characters is indexed
 # as a word, so a word of any length is found as a phrase.
-_UNSPACED = re.compile("[\u3005\u3007\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\U00020000-\U0003ffff]")
+_UNSPACED = "[\u3005\u3007\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\U00020000-\U0003ffff]"  # Slow to compile.
 _CONTROL = re.compile(r"[\x00-\x1f]")
 # They only choose how an emoji or a character is drawn, but SQLite would count them as letters.
 _VARIATION_SELECTOR = re.compile("[\ufe00-\ufe0f\U000e0100-\U000e01ef]")
@@ -25,4 +25,4 @@ def indexed(text: str) -> str:
     # NFKC splits the Thai and Lao vowel "am" in two, and the dictionaries know only the whole.
     text = text.replace("\u0e4d\u0e32", "\u0e33").replace("\u0ecd\u0eb2", "\u0eb3")
     text = SEPARATOR.join(cut_by_dictionary(text))
-    return _UNSPACED.sub(rf"{SEPARATOR}\g<0>{SEPARATOR}", text)
+    return re.sub(_UNSPACED, rf"{SEPARATOR}\g<0>{SEPARATOR}", text)
