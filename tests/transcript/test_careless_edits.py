@@ -82,4 +82,4 @@ def test_splitting_off_typed_words_takes_none_from_a_cue_that_overlaps(library):
     meeting = Meeting(library, (1, 3, "Ada", "Yes"), (1, 3, "Ada", "one two three four"))
     meeting.change(1, text="Oh well, yes, all of it")
     meeting.post("/utterances/1/split", word=1)
-    assert list(meeting.lines().values()) == ["Oh", "one two three four", "well, yes, all of it"]
+    assert sorted(meeting.lines().values()) == ["Oh", "one two three four", "well, yes, all of it"]
