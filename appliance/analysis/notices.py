@@ -21,6 +21,7 @@ _EARLY_ENDS: dict[EarlyEnd, str] = {
     "write error": "because the disk failed",
     "disk full": "because the disk was full",
     "time limit": "because it reached the room's time limit",
+    "incomplete file": "because its file is incomplete",
 }
 _NOUNS: dict[Kind, str] = {"microphone": "microphone", "camera": "camera", "imu": "head-motion sensor"}
 

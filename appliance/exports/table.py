@@ -1,4 +1,4 @@
-"""CSV: one row for each utterance. The last column holds the meeting's notices, in the first row."""
+"""CSV: one row for each utterance. If the meeting has notices, a last column holds them, in the first row."""
 
 import csv
 import io
@@ -16,7 +16,8 @@ def to_csv(meeting: Meeting) -> str:
     writer = csv.writer(out, quoting=csv.QUOTE_NONNUMERIC)
     notices = one_line(" ".join(meeting.notices))
     # Without utterances there is no first row, so the notices follow their heading.
-    writer.writerow([*COLUMNS, f"notices: {notices}" if notices and not meeting.utterances else "notices"])
+    heading = "notices" if meeting.utterances else f"notices: {notices}"
+    writer.writerow([*COLUMNS, heading] if notices else COLUMNS)
     summary = set(meeting.summary)
     writer.writerows(
         [
@@ -30,7 +31,7 @@ def to_csv(meeting: Meeting) -> str:
             int(utterance.id in summary),
             "" if utterance.marked is None else int(utterance.marked),
             utterance.kind or "",
-            "" if row else _cell(notices),
+            *(["" if row else _cell(notices)] if notices else []),
         ]
         for row, utterance in enumerate(meeting.utterances)
     )

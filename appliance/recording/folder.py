@@ -28,7 +28,7 @@ _TRANSCRIPT = TypeAdapter(Transcript)
 NO_DATA, ONLY_ZEROS = "sends nothing", "sends only zeros"
 
 Kind = Literal["microphone", "camera", "imu"]
-EarlyEnd = Literal["crash", "write error", "disk full", "time limit"]
+EarlyEnd = Literal["crash", "write error", "disk full", "time limit", "incomplete file"]
 
 
 class Channel(BaseModel):

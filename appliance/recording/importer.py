@@ -23,7 +23,7 @@ from appliance.recording.folder import (
     Video,
     save_transcript,
 )
-from appliance.recording.media import Media, check_whole, decode, probe
+from appliance.recording.media import Media, check_whole, decode, lacks_its_end, probe
 from appliance.recording.microphones import numbered_by_microphone
 from appliance.recording.seating import FileOwners
 from appliance.recording.transcripts import READERS, read_transcript
@@ -102,6 +102,9 @@ def import_files(paths: Sequence[Path], folder: Path, progress: Progress = no_pr
         people=[Person(seat=each.seat, name=each.name, imu=imu_files.get(each.seat)) for each in people],
         videos=_import_videos(filmed, close_ups, folder, progress),
         gaps=sound.gaps,
+        early_end="incomplete file"
+        if sources and all(lacks_its_end(file.path) for file in sources)
+        else None,
         has_transcript=bool(transcripts),
     )
     recording.save(folder)

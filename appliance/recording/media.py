@@ -86,6 +86,20 @@ def _is_unfinished_wav(path: Path) -> bool:
     return False
 
 
+def lacks_its_end(path: Path) -> bool:
+    """Whether a WAV or AIFF file is shorter than its header says: its copying, or its recorder, was interrupted."""
+    with path.open("rb") as file:
+        head = file.read(28)
+    stated = {
+        b"RIFF": int.from_bytes(head[4:8], "little"),
+        b"RF64": int.from_bytes(head[20:28], "little"),
+        b"FORM": int.from_bytes(head[4:8], "big"),
+    }.get(head[:4], 0)
+    # Programs that write to a pipe can't know the size, and state about 2 or 4 GB.
+    unknown = any(abs(stated - size) < 1 << 25 for size in (1 << 31, 1 << 32))
+    return not unknown and stated - path.stat().st_size > MAX_LOST_S * 2 * SAMPLE_RATE
+
+
 def probe(path: Path) -> Media:
     with open_media(path) as container:
         if not container.streams:

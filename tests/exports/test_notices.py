@@ -69,7 +69,7 @@ def test_csv_keeps_its_rows_and_columns_and_gains_a_last_one():
 
     heading, first, second = rows(MEETING)
     assert " ".join(heading) == "id start_s end_s seat speaker text importance in_summary marked kind notices"
-    assert [row[:-1] for row in rows(MEETING)] == [row[:-1] for row in rows(PLAIN)]
+    assert [row[:-1] for row in rows(MEETING)] == rows(PLAIN)
     assert first[-1].startswith("'=<b>Bob") and second[-1] == ""
     assert [row[:-1] for row in rows(EMPTY)] == [heading[:-1]]
 

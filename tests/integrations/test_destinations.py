@@ -64,6 +64,19 @@ def test_a_withdrawal_removes_the_file_or_says_that_it_remains(tmp_path, change,
     assert "Launch" not in f"{written} {outcome}"
 
 
+@pytest.mark.parametrize(
+    "edit", [lambda text: text + "Our note", lambda text: "Our note\n" + text, lambda _: "Our note"]
+)
+def test_a_new_revision_keeps_what_someone_wrote_in_the_file(tmp_path, edit):
+    folder, file = Folder(FolderSettings(path=tmp_path)), tmp_path / "room-1/m1 Launch.md"
+    written = folder.deliver(summary(), pending())
+    file.write_text(edit(file.read_text()))
+    folder.deliver(summary(), pending(location=written.location))
+    file.write_bytes(file.read_bytes().replace(b"\n", b"\r\n"))  # Which is no edit.
+    folder.deliver(summary(), pending(location=written.location))
+    assert sorted("Our note" in each.read_text() for each in file.parent.iterdir()) == [False, True]
+
+
 def test_a_withdrawal_waits_for_an_absent_share_and_finds_an_earlier_folder(tmp_path):
     share = tmp_path / "share"
     written = Folder(FolderSettings(path=share)).deliver(summary(), pending())

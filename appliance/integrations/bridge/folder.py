@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+import secrets
 import unicodedata
 from pathlib import Path
 
@@ -29,14 +30,19 @@ class Folder:
             return _withdraw(folder, message.meeting_id, delivery)
         folder.mkdir(parents=True, exist_ok=True)
         current = folder / _file_name(message)
+        kept = False
         # Earlier files go first: on a share that ignores case, an old name may be the new file.
         for path in _own_files(_folders(folder, delivery), message.meeting_id, delivery):
-            if path != current:
+            if _is_edited(path):
+                path.rename(path.with_stem(f"{path.stem} (edited {secrets.token_hex(3)})"))
+                kept = True
+            elif path != current:
                 path.unlink()
         with replacing(current) as draft:
             text = f"{minutes_markdown(message.minutes)}\n{_footer(current.name)}\n"
-            draft.write_text(text, encoding="utf-8")
-        return Outcome("delivered", location=str(folder / _name_digest(current)))
+            draft.write_text(f"{text}<!-- Checksum {_checksum(text)} -->\n", encoding="utf-8")
+        problem = "someone had edited the earlier version, which is kept beside it" if kept else None
+        return Outcome("delivered", problem, location=str(folder / _name_digest(current)))
 
 
 def _withdraw(folder: Path, meeting_id: str, delivery: PendingDelivery) -> Outcome:
@@ -79,6 +85,21 @@ def _own_files(folders: list[Path], meeting_id: str, delivery: PendingDelivery) 
             and (_name_digest(path) == written or _footer(path.name).encode() in path.read_bytes())
         )
     ]
+
+
+def _is_edited(path: Path) -> bool:
+    """Whether a person has written in one of our files. Of an older file, only its last line can tell."""
+    if path.name.startswith("."):
+        return False
+    text = path.read_text(encoding="utf-8-sig", errors="replace").strip()
+    if last := re.search(r"<!-- Checksum (\w+) -->$", text):
+        return last[1] != _checksum(text[: last.start()])
+    return not text.endswith(_footer(path.name))
+
+
+def _checksum(text: str) -> str:
+    """It ignores white space, which editors and shares change by themselves."""
+    return hashlib.sha256("".join(text.split()).encode()).hexdigest()[:16]
 
 
 def _file_name(summary: Summary) -> str:
