@@ -47,7 +47,7 @@ def test_a_recording_becomes_a_stored_and_published_meeting(roombox, library, sa
     for seat in range(4):
         written = [each["text"] for each in meeting["utterances"] if each["seat"] == seat]
         assert word_error_rate([line.text for line in said if line.seat == seat], written) < 0.15
-    check_words(library.load(meeting["id"]).utterances)
+    check_words(library.load(meeting["id"], words=True).utterances)
     summary = " ".join(each["text"] for each in meeting["utterances"] if each["id"] in meeting["summary"])
     assert sum(word in summary for word in ("battery", "customers", "launch", "supplier")) >= 2
     assert "coffee" not in summary

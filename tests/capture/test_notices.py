@@ -91,7 +91,7 @@ def test_a_recording_that_reaches_a_limit_says_why_it_ended(room, card, monkeypa
             full = shutil.disk_usage(library.root)._replace(free=0)
             monkeypatch.setattr(shutil, "disk_usage", lambda _: full)
         until(lambda: recorder.status().state == "idle", "the recording to stop")
-    tasks.process_recording(library, meeting_id)
+    stages.process(library, meeting_id)
     assert f"because {cause}, so" in " ".join(notices(library, meeting_id))
 
 

@@ -105,7 +105,9 @@ def test_an_interrupted_import_is_removed_and_one_in_progress_is_left_alone(libr
     empty = interrupted_meeting(library, np.zeros(0, np.int16))
     with claims.claim_new(library, "Running", "queued") as running, Worker(library):
         until(lambda: status.needing_work(library.db) == [running], "the clean-up")
-    assert [folder.name for folder in library.recordings.iterdir()] == [running]
+        until(
+            lambda: [folder.name for folder in library.recordings.iterdir()] == [running], "their files to go"
+        )
     with pytest.raises(NoSuchMeetingError):
         library.load(empty)
 
