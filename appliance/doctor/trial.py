@@ -45,11 +45,13 @@ def try_sensors(library: Library, subscribe: Subscribe | None, seconds: float) -
     sensors = [Sensor(device) for device in found]
     loudest: dict[str, float] = {}
     end = time.monotonic() + seconds
+    latest_end = end + STARTING_TIMEOUT_S
     try:
         with Live(console=Console(stderr=True), transient=True, auto_refresh=False) as display:
-            while time.monotonic() < end + STARTING_TIMEOUT_S * any(
-                not (s.delivering or s.failure) for s in sensors
-            ):
+            while time.monotonic() < end:
+                # A dead channel shows only after some seconds, so they count from when the last sensor starts.
+                if not all(sensor.delivering or sensor.failure for sensor in sensors):
+                    end = min(time.monotonic() + seconds, latest_end)
                 time.sleep(0.1)
                 healths = [health for sensor in sensors for health in sensor.health()]
                 for health in healths:
