@@ -105,7 +105,7 @@ def test_sweeps_and_deletion_keep_the_users_files(tmp_path):
     write(library.root, ROOMBOXS)
     theirs = write(library.root, [*USERS, f"recordings/{meeting_id}/agenda.pdf"])
     retention.expire(library)
-    uploads.sweep(library.root / "web")
+    uploads.remove_leftovers(library.root / "web")
     assert not list(library.folder(meeting_id).glob("*.flac"))
     assert not (library.root / "web/upload-ab3_x9zq").exists()
     deletions.delete(library, meeting_id)
