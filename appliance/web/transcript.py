@@ -1,10 +1,12 @@
 """The transcript's HTML. A template takes several times as long over a long meeting's thousands of lines."""
 
+from collections.abc import Sequence
 from html import escape
 
 from markupsafe import Markup
 
-from appliance.meeting import Meeting, clock
+from appliance.meeting import Meeting, Utterance, clock
+from appliance.web.paragraphs import paragraphs
 
 PERSON_COLOURS = 12
 # The browser lays out only the groups that are on the screen.
@@ -20,14 +22,36 @@ def colour(seat: int) -> str:
 def transcript_html(meeting: Meeting) -> Markup:
     """static/utterances.js reads the meeting back from these lines."""
     names = {person.seat: escape(person.name) for person in meeting.participants}
-    lines = [
-        f'<div class="line {colour(u.seat)}" '
-        f'data-is="{u.id} {u.seat} {u.start_s:.3f} {u.end_s:.3f} {u.importance}"'
-        f'{_MARKS[u.marked]}><a href="#t={u.start_s:.3f}" tabindex="-1">{clock(u.start_s)}</a>'
-        f'<b>{names[u.seat]}</b><p dir="auto">{escape(u.text)}</p></div>'
-        for u in meeting.utterances
-    ]
-    groups = (
-        "".join(lines[first : first + LINES_PER_GROUP]) for first in range(0, len(lines), LINES_PER_GROUP)
+    groups: list[list[str]] = []
+    lines = LINES_PER_GROUP
+    for paragraph in paragraphs(meeting.utterances):
+        if lines >= LINES_PER_GROUP:
+            groups.append([])
+            lines = 0
+        groups[-1].append(_paragraph(paragraph, names))
+        lines += len(paragraph)
+    return Markup("\n".join(f'<div class="group">{"".join(group)}</div>' for group in groups))
+
+
+def _paragraph(utterances: Sequence[Utterance], names: dict[int, str]) -> str:
+    first = utterances[0]
+    lines = " ".join(
+        _line(each, None if each.seat == first.seat else names[each.seat]) for each in utterances
     )
-    return Markup("\n".join(f'<div class="group">{group}</div>' for group in groups))
+    return (
+        f'<div class="paragraph {colour(first.seat)}">'
+        f'<a href="#t={first.start_s:.3f}" tabindex="-1">{clock(first.start_s)}</a>'
+        f'<b>{names[first.seat]}</b><p dir="auto">{lines}</p></div>'
+    )
+
+
+def _line(line: Utterance, interjector: str | None) -> str:
+    """An interjection names its own speaker. The text is always the element's last node."""
+    kind, name = (
+        (f" interjection {colour(line.seat)}", f"<b>{interjector}: </b>") if interjector else ("", "")
+    )
+    return (
+        f'<span class="line{kind}" '
+        f'data-is="{line.id} {line.seat} {line.start_s:.3f} {line.end_s:.3f} {line.importance}"'
+        f"{_MARKS[line.marked]}>{name}{escape(line.text)}</span>"
+    )

@@ -1,14 +1,18 @@
 """Meetings and rooms for the page to show."""
 
+import re
 from dataclasses import replace
 from datetime import datetime, timedelta, timezone
 
+from appliance.meeting import Utterance, Word
+from appliance.recording.folder import Recording
 from appliance.recording.importer import import_files
 from appliance.room import Attendee, Booking, RoomStatus, SensorHealth
-from appliance.store import access, claims, meetings
+from appliance.store import access, claims, meetings, revisions
 from tests.footage import write_tones, write_video
 from tests.integrations.rooms import StandInRoom
 from tests.samples import LINES, store_meeting
+from tools.results import store_scored
 
 PASSWORD = "correct horse battery"
 PHONE, TABLET = {"width": 360, "height": 740}, {"width": 1024, "height": 768}
@@ -25,12 +29,47 @@ BOOKING = Booking(
 
 def store_with_media(library, lines=LINES, videos=0, **options):
     """Like `store_meeting`, with a tone for each seat and this many videos."""
-    meeting_id = store_meeting(library, lines, **options)
+    return _add_media(library, store_meeting(library, lines, **options), videos)
+
+
+def _add_media(library, meeting_id, videos=0):
     meeting, scratch = library.load(meeting_id), library.root.parent
     files = [write_tones(scratch / "tones.wav", meeting.duration_s, len(meeting.participants))]
     files += [write_video(scratch / "video.mp4", meeting.duration_s)] * videos if videos else []
     import_files(files, library.folder(meeting_id))
     return meeting_id
+
+
+def said(seat, start_s, text, importance=0.5):
+    """An utterance whose words have a recogniser's times, half a second each."""
+    texts = re.findall(r" ?\S+", text)
+    words = tuple(
+        Word(each, start_s + n / 2, start_s + (n + 1) / 2, "en", 0.9) for n, each in enumerate(texts)
+    )
+    return Utterance(
+        seat=seat, start_s=start_s, end_s=words[-1].end_s, text=text, importance=importance, words=words
+    )
+
+
+TALK = [
+    said(0, 0, "We have to fix", 0.8),
+    said(1, 2, "Yeah.", 0.02),
+    said(0, 2.5, "um", 0.05),
+    said(0, 3.5, "the launch date today.", 0.9),
+    said(1, 6, "The cases come in February so March it is", 0.7),
+    said(2, 14, "I will tell the shops.", 0.6),
+]
+
+
+def store_talk(library, utterances=TALK, videos=0):
+    """A meeting of three people and 20 s, with sound and word times."""
+    with (
+        claims.claim_new(library, "Launch planning", "queued") as meeting_id,
+        revisions.revising(library, meeting_id),
+    ):
+        Recording(duration_s=20).save(library.folder(meeting_id))
+        store_scored(library, meeting_id, utterances, 3, 20)
+    return _add_media(library, meeting_id, videos)
 
 
 class BusyRoom:

@@ -33,8 +33,10 @@ DISPLAY = {"GET /", "GET /parts/room", "GET /api/room", "POST /api/room/start", 
 DISPLAY |= {"POST /api/room/<any(pause, resume, stop):command>", "PUT /api/room/booking"}
 GUEST = {"GET /", f"GET {M}", f"GET {M}/media/<name>", f"GET {M}/parts/notes", f"GET {M}/parts/progress"}
 GUEST |= {f"GET {API}", f"GET {API}/export.<extension>", f"GET {API}/participation", f"GET {API}/heads"}
-# The token is unknown, the upload has no files, and the minutes are not held.
+GUEST |= {f"GET {API}/words"}
+# The token is unknown, the upload has no files, the minutes are not held, and there is no such change.
 REFUSED_ANYWAY = {"GET /link/<token>": [410], "POST /api/meetings": [400], f"POST {API}/hold": [400]}
+REFUSED_ANYWAY |= {f"POST {API}/undo": [409]}
 BODIES = {
     f"POST {API}/hold": {"publish": True},
     "POST /api/session": {"password": PASSWORD},
@@ -42,6 +44,10 @@ BODIES = {
     "PUT /api/room/booking": {"key": None},
     f"PUT {API}/booking": {"key": None},
     f"PATCH {API}/utterances/<int:utterance_id>": {"marked": True},
+    f"POST {API}/utterances/<int:utterance_id>/split": {"word": 1},
+    f"POST {API}/participants": {"name": "Ada"},
+    f"POST {API}/participants/<int:seat>/merge": {"into": 0},
+    f"POST {API}/undo": {"change": 999},
     f"PUT {API}/rating": {"start_s": 0, "rating": 4},
     f"POST {API}/erase": {"start_s": 0, "end_s": 1},
     f"POST {API}/erase/preview": {"start_s": 0, "end_s": 1},
@@ -81,6 +87,7 @@ def test_each_visitor_gets_only_their_part_of_every_route(serve, library, http, 
         for meeting_id in [shared, secret] if "<meeting_id>" in rule else [None]:
             values = {"meeting_id": meeting_id, "name": "mix.flac", "extension": "csv", "command": "pause"}
             values |= {"utterance_id": "2", "grant_id": "999", "filename": "base.css", "token": "unknown"}
+            values |= {"seat": "2"}
             path = re.sub(r"<(?:[^<>]*:)?(\w+)>", lambda match, values=values: values[match[1]], rule)
             sent = (
                 {"data": {"password": PASSWORD}}

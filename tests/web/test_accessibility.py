@@ -4,7 +4,8 @@ from playwright.sync_api import expect
 
 from appliance.store import access
 from tests.samples import LINES, store_meeting
-from tests.web.scenes import PASSWORD, PHONE, BusyRoom, store_with_media
+from tests.web.scenes import PASSWORD, PHONE, BusyRoom, store_talk, store_with_media
+from tests.web.test_editing import edit_menu
 from tests.web.test_playback import audio_time, visit
 from tools.servers import until
 
@@ -31,9 +32,9 @@ def test_axe_finds_no_serious_fault_and_nothing_overflows(new_page, serve, libra
     )
     faults = []
 
-    def check(name):
+    def check(name, part=None):
         options = {"resultTypes": ["violations"], "preload": False}
-        for found in Axe().run(page, options=options).response["violations"]:
+        for found in Axe().run(page, part, options=options).response["violations"]:
             if found["impact"] in ("serious", "critical"):
                 faults.append((name, found["id"], [node["html"][:90] for node in found["nodes"][:3]]))
         if page.evaluate("document.documentElement.scrollWidth > innerWidth"):
@@ -66,6 +67,22 @@ def test_axe_finds_no_serious_fault_and_nothing_overflows(new_page, serve, libra
     check("people and a menu")
     page.get_by_role("button", name="Title and names").click()
     check("a dialog")
+    for item in ("Date and time", "Add a person", "Merge two people"):
+        page.keyboard.press("Escape")
+        edit_menu(page, item)
+        check(item, "dialog[open]")
+    for key, name in [("g", "Who said this?"), ("b", "Split the line")]:
+        page.keyboard.press("Escape")
+        page.keyboard.press(key)
+        expect(page.get_by_role("dialog", name=name)).to_be_visible()
+        check(name, "dialog[open]")
+    visit(page, url, store_talk(library), "#t=2")
+    page.keyboard.press("i")
+    page.locator("#toast button").focus()  # It stays while it has the focus.
+    page.get_by_label("Importance").evaluate(
+        "slider => (slider.value = 50, slider.dispatchEvent(new Event('input')))"
+    )
+    check("an interjection, a gap and Undo", "#text, #toast")
     assert not faults
 
 
@@ -100,7 +117,7 @@ def test_a_meeting_can_be_found_heard_edited_and_exported_by_keyboard_alone(page
     keys.type("ne")
     keys.press("Control+a")
     keys.type("Typed in.\n")
-    expect(page.locator(".line.current p")).to_have_text("Typed in.")
+    expect(page.locator(".line.current")).to_have_text("Typed in.")
     assert [each.marked for each in library.load(meeting_id).utterances] == [None, False, None, None, None]
 
     tab_to(page, page.locator("summary", has_text="Export"))

@@ -35,7 +35,7 @@ def test_marks_override_the_score_in_the_minutes_and_under_the_slider(page, url,
     page.reload()
     page.wait_for_selector("[data-ready]")
     page.get_by_label("Importance").fill("85")
-    expect(page.locator(".line:visible p")).to_have_text(["Okay."])
+    expect(page.locator(".line:visible")).to_have_text(["Okay."])
 
 
 def test_corrections_and_names_are_saved_and_stay_text_everywhere(page, url, library):
@@ -45,7 +45,7 @@ def test_corrections_and_names_are_saved_and_stay_text_everywhere(page, url, lib
     page.get_by_role("button", name="Correct the text").click()
     page.get_by_role("textbox").fill(AWKWARD)
     page.get_by_role("button", name="Save").click()
-    expect(page.locator(".line p").nth(2)).to_have_text(AWKWARD)
+    expect(page.locator(".line").nth(2)).to_have_text(AWKWARD)
     expect(page.locator(".minutes")).to_contain_text(AWKWARD)
 
     edit_menu(page, "Title and names")

@@ -37,7 +37,7 @@ def opacity_of_ink(page, point):
 
 def test_the_slider_thins_the_transcript_and_the_timeline_and_tells_the_length(page, url, library):
     visit(page, url, store_with_media(library))
-    shown = page.locator(".line:visible p")
+    shown = page.locator(".line:visible")
     expect(shown).to_have_count(5)
     expect(page.locator("#length")).to_have_text("0:20 of 0:20")
     greeting, decision = lane_point(page, 0, 3, 1.5 / 20), lane_point(page, 0, 3, 17.5 / 20)
@@ -65,7 +65,7 @@ def test_lines_blocks_minutes_and_the_position_slider_all_seek(page, url, librar
 
     page.locator("canvas").click(position=lane_point(page, 2, 3, 14 / 20))
     until(lambda: audio_time(page) == 12)
-    expect(page.locator(".line.current p")).to_have_text("Okay.")
+    expect(page.locator(".line.current")).to_have_text("Okay.")
 
     page.locator(".quote", has_text="tenth of March").click()
     until(lambda: audio_time(page) == 16)
@@ -145,7 +145,7 @@ def test_the_text_and_playback_views_show_only_their_parts(page, url, library):
     page.get_by_role("radio", name="Text").check()
     expect(page.locator("canvas")).to_be_hidden()
     expect(page.get_by_label("Importance")).to_be_visible()
-    colours = page.locator(".line p").evaluate_all("lines => lines.map(p => getComputedStyle(p).color)")
+    colours = page.locator(".line").evaluate_all("lines => lines.map(p => getComputedStyle(p).color)")
     assert len(set(colours)) == 3
     page.get_by_role("radio", name="Playback").check()
     expect(page.locator("#transcript")).to_be_hidden()
@@ -181,7 +181,7 @@ def test_search_lands_on_the_moment_in_english_and_japanese(page, url, library):
 
 
 def test_paper_gets_the_minutes_and_every_line_and_no_controls(page, url, library):
-    visit(page, url, store_meeting(library, [(0, f"Line {n}", n / 400) for n in range(300)]))
+    visit(page, url, store_meeting(library, [(n % 2, f"Line {n}", n / 400) for n in range(300)]))
     page.emulate_media(media="print")
     expect(page.locator("button:visible, input:visible")).to_have_count(0)
     expect(page.locator(".minutes")).to_be_visible()

@@ -1,22 +1,24 @@
 """The page and the API on a box that has stored years of meetings.
 
 There are 2,000 of 800 utterances, every tenth in Japanese, and one of four hours and 6,000 utterances. The words
-are invented, and drawn by Zipf's law from 30,000.
+are invented, and drawn by Zipf's law from 30,000. Each has times, as a recogniser gives them.
 """
 
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
 import numpy as np
 
 from appliance.config import Config
-from appliance.meeting import SAMPLE_RATE, Utterance
+from appliance.meeting import SAMPLE_RATE, Utterance, Word
 from appliance.recording.audio import write_audio
 from appliance.recording.folder import Recording
 from appliance.store import claims, meetings, revisions
 from appliance.store.library import Library
+from appliance.transcript.words import estimate_words
 from tools.benchmarks.api import time_requests
-from tools.benchmarks.page import chromium, time_meeting
+from tools.benchmarks.page import chromium, time_editing, time_meeting
 from tools.benchmarks.rooms import Room, running, scratch
 from tools.benchmarks.timing import ROUNDS, heading, roombox, time_command, time_each
 from tools.results import store_scored
@@ -34,7 +36,9 @@ def archive(cache: Path, count: int = MEETINGS) -> None:
         heading(f"Archive of {count} meetings: the one of four hours")
         with chromium() as browser:
             time_meeting(browser, f"{room.box.url}/meetings/{long}", LONG_S)
+            time_editing(browser, f"{room.box.url}/meetings/{long}", LONG_S)
         time_requests(room, long)
+        time_words(room, long)
         heading(f"Archive of {count} meetings: all of them")
         time_command("roombox list", roombox(library.root, "list"))
         for name, offset in (("first", 0), ("last", max(count - 30, 0))):
@@ -42,6 +46,18 @@ def archive(cache: Path, count: int = MEETINGS) -> None:
         time_searches(room, words)
         spare = [store(library, "Spare", 800, 3000, words[False], seed) for seed in range(3)]
         time_each("DELETE meeting", [partial(room.http.delete, f"/api/meetings/{each}") for each in spare])
+
+
+def time_words(room: Room, meeting_id: str) -> None:
+    """The requests that read or change words. A correction has its line scored again."""
+    api = f"/api/meetings/{meeting_id}"
+    time_each("GET meeting/words", [partial(room.http.get, f"{api}/words")] * 3)
+    line = room.box.library.load(meeting_id).utterances[0]
+    texts = [*(f"{line.text} {number}" for number in range(ROUNDS - 1)), line.text]
+    corrections = [
+        partial(room.http.patch, f"{api}/utterances/{line.id}", json={"text": each}) for each in texts
+    ]
+    time_each("PATCH an utterance's text", corrections)
 
 
 def time_searches(room: Room, words: dict[bool, np.ndarray]) -> None:
@@ -96,10 +112,16 @@ def store(library: Library, title: str, count: int, duration_s: float, words: np
         )
         for n, said in enumerate(spoken)
     ]
+    utterances = [replace(each, words=recognised_words(each)) for each in utterances]
     with claims.claim_new(library, title, "queued") as meeting_id, revisions.revising(library, meeting_id):
         Recording(duration_s=duration_s).save(library.folder(meeting_id))
         store_scored(library, meeting_id, utterances, 4, duration_s)
     return meeting_id
+
+
+def recognised_words(utterance: Utterance) -> tuple[Word, ...]:
+    words = estimate_words(utterance.text, utterance.start_s, utterance.end_s)
+    return tuple(Word(word.text, word.start_s, word.end_s, "en", 0.9) for word in words)
 
 
 def fill(library: Library, count: int, words: dict[bool, np.ndarray]) -> str:

@@ -37,6 +37,21 @@ MOVE_SLIDER = """async () => {
     }
     return times;
 }"""
+# The time from a key press or a form's submission until the frame that shows the saved edit.
+EDIT = """async (text) => {
+    const key = key => document.body.dispatchEvent(new KeyboardEvent("keydown", {key, bubbles: true}));
+    const form = document.querySelector("#correct form");
+    if (text) {
+        key("e");
+        form.elements.text.value = text;
+    }
+    const start = performance.now();
+    if (text) form.requestSubmit();
+    else key("i");
+    await new Promise(resolve => document.addEventListener("refresh", resolve, {once: true}));
+    await new Promise(resolve => requestAnimationFrame(() => setTimeout(resolve)));
+    return performance.now() - start;
+}"""
 
 
 @contextmanager
@@ -87,3 +102,15 @@ def time_meeting(browser: Browser, address: str, duration_s: float) -> None:
     spread("The meeting is usable", [usable / 1000 for usable, _ in loads])
     spread("Its minutes are shown", [minutes / 1000 for _, minutes in loads])
     spread("A move of the slider is drawn", [move / 1000 for move in moves])
+
+
+def time_editing(browser: Browser, address: str, duration_s: float) -> None:
+    """The line at the meeting's middle is marked and corrected, and left with its own text."""
+    with browser.new_context(viewport=WINDOW) as context:
+        tab = context.new_page()
+        tab.goto(f"{address}#t={duration_s / 2:.0f}")
+        tab.wait_for_selector("[data-ready] #notes:not([data-pending])", state="attached")
+        text = tab.locator(".line.current").evaluate("line => line.lastChild.data")
+        spread("A mark is saved and shown", [tab.evaluate(EDIT, None) / 1000 for _ in range(4)])
+        texts = [f"{text} one", f"{text} two", text]
+        spread("A correction is saved and shown", [tab.evaluate(EDIT, each) / 1000 for each in texts])

@@ -27,6 +27,8 @@ class Playable:
     audio: str | None = None
     videos: list[Video] = field(default_factory=list)
     gaps: list[Gap] = field(default_factory=list)
+    version: str = ""
+    """It changes when a file does. In a file's address, it keeps a browser from playing what it loaded before."""
 
 
 def playable(meeting_id: str) -> Playable:
@@ -37,7 +39,10 @@ def playable(meeting_id: str) -> Playable:
     except FileNotFoundError:
         return Playable()
     videos = [video for video in recording.videos if (folder / video.file).exists()]
-    return Playable(MIX if (folder / MIX).exists() else None, videos, recording.gaps)
+    audio = MIX if (folder / MIX).exists() else None
+    files = [name for name in (audio, *(video.file for video in videos)) if name]
+    changed_ns = max(((folder / name).stat().st_mtime_ns for name in files), default=0)
+    return Playable(audio, videos, recording.gaps, f"{changed_ns:x}-{len(files)}")
 
 
 @routes.get("/meetings/<meeting_id>/media/<name>")

@@ -1,25 +1,29 @@
 """A meeting's page."""
 
 import math
-from typing import Any
+from dataclasses import replace
+from datetime import datetime
+from typing import Any, TypeVar
 
-from flask import Blueprint, render_template
+from flask import Blueprint, render_template, request
 
 from appliance.analysis.listening import facing_shares
 from appliance.analysis.minutes import NOTHING_SAID, NOTICE, make_minutes
 from appliance.analysis.participation import participation
 from appliance.exports import FORMATS
 from appliance.meeting import Meeting
-from appliance.recording.folder import Video
+from appliance.recording.folder import Gap, Video
 from appliance.signals.head_events import HeadEvents, head_events_due, load_head_events
 from appliance.store import access, bookings, edits, interest, meetings, outbox
-from appliance.web.routes.media import playable
+from appliance.web.routes.media import Playable, playable
 from appliance.web.site import site
-from appliance.web.transcript import transcript_html
+from appliance.web.transcript import colour, transcript_html
 from appliance.web.visitors import also_for, audit, visitor
 
 # With more utterances than this, finding the topics would hold up the page, so the minutes follow it.
 MINUTES_AT_ONCE = 1500
+
+_OfSeat = TypeVar("_OfSeat", Video, Gap)
 
 routes = Blueprint("meeting_page", __name__)
 
@@ -27,30 +31,33 @@ routes = Blueprint("meeting_page", __name__)
 @routes.get("/meetings/<meeting_id>")
 @also_for("attendees")
 def show(meeting_id: str) -> str:
+    """An open page fetches itself again after each edit, with `whole`, so that the minutes come along."""
     meeting = site.library.load(meeting_id)
     audit("view", meeting_id)
     if not meeting.scored:
         return render_template("waiting.html", meeting=meeting)
-    media, calendar = playable(meeting_id), site.calendar if visitor().admin else None
+    media = _after_merges(playable(meeting_id), edits.load(site.library.db, meeting_id).merged)
+    calendar = site.calendar if visitor().admin else None
     folder = site.library.folder(meeting_id)
     sensors, heads_due = (
         {each.seat: each.sensors for each in _heads(meeting_id)},
         head_events_due(folder),
     )
-    rates = bool(visitor().admin and site.library.config.interest.voice_and_video and meeting.interest)
+    watched = heads_due or any({"camera", "imu"}.intersection(each) for each in sensors.values())
+    rates = visitor().admin and site.library.config.interest.voice_and_video
     return render_template(
         "meeting/page.html",
-        **_notes(meeting, with_minutes=len(meeting.utterances) <= MINUTES_AT_ONCE),
+        **_notes(meeting, with_minutes="whole" in request.args or len(meeting.utterances) <= MINUTES_AT_ONCE),
         transcript=transcript_html(meeting),
         media=media,
         overviews=_overviews(media.videos),
-        key_threshold=_key_threshold(meeting),
-        top_score=max((utterance.importance for utterance in meeting.utterances), default=0),
+        state=_state(meeting, media, watched=watched, rates=rates),
         sensors=sensors,
         heads_due=heads_due,
-        watched=heads_due or any({"camera", "imu"}.intersection(each) for each in sensors.values()),
+        watched=watched,
         rates=rates,
-        ratings=interest.ratings(site.library.db, meeting_id) if rates else {},
+        box_start=datetime.fromisoformat(meeting.started_at).astimezone(),
+        box_now=datetime.now().astimezone(),
         formats=FORMATS,
         links=access.links_to(site.library.db, meeting_id) if visitor().admin else [],
         booking=bookings.attached(site.library.db, meeting_id) if visitor().admin else None,
@@ -89,11 +96,45 @@ def _notes(meeting: Meeting, *, with_minutes: bool = True) -> dict[str, Any]:
     }
 
 
-def _key_threshold(meeting: Meeting) -> int:
+def _state(meeting: Meeting, media: Playable, *, watched: bool, rates: bool) -> dict[str, Any]:
+    """What static/meeting.js needs besides the transcript's lines."""
+    top_score = max((utterance.importance for utterance in meeting.utterances), default=0)
+    return {
+        "revision": meeting.revision,
+        "duration": meeting.duration_s,
+        "people": [vars(person) | {"colour": colour(person.seat)} for person in meeting.participants],
+        "sound": media.audio and f"/meetings/{meeting.id}/media/{media.audio}?version={media.version}",
+        "gaps": media.gaps,
+        "hasHeads": watched,
+        "levels": [each.level for each in meeting.interest],
+        "hotSpots": [{"start": spot.start_s, "end": spot.end_s} for spot in meeting.hot_spots],
+        "ratings": interest.ratings(site.library.db, meeting.id) if rates else {},
+        "topThreshold": max(1, int(top_score * 100)),
+        "keyThreshold": _key_threshold(meeting, top_score),
+    }
+
+
+def _after_merges(media: Playable, merged: dict[int, int]) -> Playable:
+    """A merged person's gaps go to the one who remains, and so does their close-up if that person has none."""
+    filmed = {video.seat for video in media.videos}
+    heirs = {into: seat for seat, into in merged.items() if seat in filmed and into not in filmed}
+    return replace(
+        media,
+        videos=_moved(media.videos, {seat: into for into, seat in heirs.items()}),
+        gaps=_moved(media.gaps, merged),
+    )
+
+
+def _moved(parts: list[_OfSeat], seats: dict[int, int]) -> list[_OfSeat]:
+    return [
+        each.model_copy(update={"seat": seats[each.seat]}) if each.seat in seats else each for each in parts
+    ]
+
+
+def _key_threshold(meeting: Meeting, top_score: float) -> int:
     """The slider's position, in hundredths, at which it lets the whole summary through."""
     scores = [each.importance for each in meeting.summary_utterances() if not each.marked]
-    top = max((utterance.importance for utterance in meeting.utterances), default=0)
-    return max(1, math.floor(min(scores, default=top) * 100))
+    return max(1, math.floor(min(scores, default=top_score) * 100))
 
 
 def _overviews(videos: list[Video]) -> list[list[Video]]:

@@ -32,6 +32,8 @@ class Privacy(Command):
 
 class BookingChoice(Body):
     key: str | None
+    replaces: str | None = None
+    """The booking that the sender saw attached, so that a late choice doesn't detach another."""
 
 
 class RoomBookingChoice(BookingChoice, Command):
@@ -66,10 +68,14 @@ def room_state() -> dict[str, Any]:
 
 def attach_booking(meeting_id: str, shape: type[BookingChoice] = BookingChoice) -> None:
     """Give a meeting the booking that the request names, or none."""
-    key = body(shape).key
+    asked = body(shape)
     if site.calendar is None:
         raise Conflict("this room has no calendar")
-    site.calendar.attach(meeting_id, key)
+    with site.library.writing():
+        attached = site.calendar.booking(meeting_id)
+        if "replaces" in asked.model_fields_set and asked.replaces != (attached.key if attached else None):
+            raise Conflict("the meeting's booking has been changed meanwhile")
+        site.calendar.attach(meeting_id, asked.key)
     audit("change booking", meeting_id)
 
 

@@ -1,6 +1,6 @@
 // Calling the JSON API, and telling the person how it went.
 
-import { sentence } from "./format.js";
+import { element, sentence } from "./format.js";
 
 export const UNREACHABLE = "The box can’t be reached.";
 
@@ -8,7 +8,7 @@ export async function call(method, url, body) {
   const options = { method, headers: { "Content-Type": "application/json" }, body: JSON.stringify(body) };
   const response = await fetch(url, options).catch(() => Promise.reject(new Error(UNREACHABLE)));
   const answer = await response.json().catch(() => null);
-  if (!response.ok) throw new Error(sentence(answer?.error ?? response.statusText));
+  if (!response.ok) throw Object.assign(new Error(sentence(answer?.error ?? response.statusText)), { status: response.status });
   return answer;
 }
 
@@ -22,7 +22,7 @@ export async function attempt(source, work) {
     await work();
   } catch (error) {
     if (place) place.textContent = error.message;
-    else toast(error.message, 8000);
+    else toastError(error);
   } finally {
     source.ariaBusy = null;
   }
@@ -35,14 +35,29 @@ export function onSubmit(form, work) {
   });
 }
 
+const [BRIEF_MS, LONG_MS] = [2500, 8000];
 let toastTimer;
 
-export function toast(text, milliseconds = 2500) {
+function showToast(milliseconds, ...content) {
   const box = document.getElementById("toast");
-  box.textContent = text;
+  const hide = () => (box.querySelector(":hover, :focus") ? (toastTimer = setTimeout(hide, BRIEF_MS)) : box.replaceChildren());
+  box.replaceChildren(...content);
   clearTimeout(toastTimer);
-  toastTimer = setTimeout(() => box.replaceChildren(), milliseconds);
+  toastTimer = setTimeout(hide, milliseconds);
 }
+
+/** `offer` is the label and the action of a button, which works once. */
+export function toast(text, offer) {
+  if (!offer) return showToast(BRIEF_MS, text);
+  const button = element("button", offer.label, { className: "small" });
+  button.addEventListener("click", () => {
+    showToast(0);
+    offer.action();
+  });
+  showToast(LONG_MS, text, button);
+}
+
+export const toastError = ({ message }) => showToast(LONG_MS, message);
 
 export function copy(link) {
   return navigator.clipboard.writeText(link).then(() => toast("Link copied"), () => prompt("Copy this link:", link));

@@ -1,7 +1,7 @@
 // Confirming the minutes, at the revision that the page shows and for the recipients that the dialog lists.
 
 import { call, onSubmit, UNREACHABLE } from "./api.js";
-import { refresh, refreshAll } from "./live.js";
+import { refresh, refreshLiveParts } from "./live.js";
 
 const EVERY_MS = 2000;
 const dialog = document.getElementById("confirm");
@@ -37,6 +37,6 @@ onSubmit(form, async () => {
     await call("POST", `${api}/confirm`, { revision: Math.min(...shown) });
     dialog.close();
   } finally {
-    await refreshAll();
+    await refreshLiveParts();
   }
 });

@@ -1,97 +1,74 @@
-// Marking, correcting and erasing utterances.
+// Editing a line: marking and correcting it here, and the ways into the dialogs that give, split and erase it.
 
-import { call, onSubmit, toast } from "./api.js";
+import { onSubmit, toastError } from "./api.js";
 import { setUpErasing } from "./erase.js";
 import { clock } from "./format.js";
-import { speakerOf, textOf } from "./utterances.js";
+import { setUpGiving, setUpMerging } from "./people.js";
+import { save } from "./saving.js";
+import { setUpSplitting } from "./split.js";
+import { setUpTools } from "./tools.js";
+import { textOf } from "./utterances.js";
 
-/** Returns the actions by name. Each takes an utterance. `edited` redraws what depends on the summary. */
-export function setUpEditing(url, utterances, player, edited) {
+const MARKS = { true: "Marked as important", false: "Marked as not important", null: "Mark removed" };
+
+/** Returns the actions by name. Each takes an utterance. */
+export function setUpEditing(url, utterances, words, player) {
   const [tools, transcript] = ["tools", "transcript"].map((id) => document.getElementById(id));
-  const correctForm = document.querySelector("#correct form");
-  const openErasing = setUpErasing(url, () => location.reload());
-  let hovered;
-  let correcting;
-  let saving = Promise.resolve();
+  const targetOfTools = setUpTools(tools, transcript, utterances, player);
 
-  /** Changes go one after another, so that quick key presses end as the last one says. */
-  function save(utterance, makeChange) {
-    const saved = saving.then(async () => {
-      const body = { ...makeChange(), start_s: utterance.start };
-      const { marked, text } = (await call("PATCH", `${url}/utterances/${utterance.id}`, body)).utterance;
-      utterance.marked = marked;
-      if (marked === null) delete utterance.line.dataset.marked;
-      else utterance.line.dataset.marked = marked;
-      if (text !== textOf(utterance)) utterance.line.children[2].textContent = text;
-      utterances.filter();
-      placeTools();
-      edited();
-    });
-    saving = saved.catch(() => {});
-    return saved;
+  /** A line may have been numbered anew since it was picked. The box refuses a number that starts at another time. */
+  function sendForLine(send, utterance, method, path, body) {
+    const { id, start } = utterances.sameAs(utterance) ?? utterance;
+    return send(method, `${url}/utterances/${id}${path}`, { ...body, start_s: start });
   }
 
   const mark = (verdict) => (utterance) =>
-    save(utterance, () => ({ marked: utterance.marked === verdict ? null : verdict })).then(
-      () => toast({ true: "Marked as important", false: "Marked as not important", null: "Mark removed" }[utterance.marked]),
-      (error) => toast(error.message, 8000),
-    );
+    save(async (send) => {
+      const marked = utterances.sameAs(utterance)?.marked === verdict ? null : verdict;
+      await sendForLine(send, utterance, "PATCH", "", { marked });
+      return MARKS[marked];
+    }).catch(toastError);
 
-  function open(form) {
-    form.querySelector(".problem").replaceChildren();
-    form.parentElement.showModal();
-  }
-
+  const openErasing = setUpErasing(url);
   const actions = {
     important: mark(true),
     unimportant: mark(false),
-    correct(utterance) {
-      correcting = utterance;
-      correctForm.querySelector("span").textContent = `${speakerOf(utterance)}, at ${clock(utterance.start)}`;
-      correctForm.elements.text.value = textOf(utterance);
-      open(correctForm);
-    },
+    correct: setUpCorrecting(sendForLine),
+    give: setUpGiving(url, sendForLine),
+    split: setUpSplitting(words, player, sendForLine),
     erase: (utterance) => openErasing(utterance, player.time),
   };
+  setUpMerging(url);
 
-  /** One set of buttons serves all lines: it sits on the one under the pointer, or else on the current one. */
-  function placeTools() {
-    if (tools.querySelector(":focus-visible") && !hovered && player.playing) return;
-    const target = hovered ?? player.current;
-    tools.hidden = !target;
-    if (!target) return;
-    if (tools.parentElement !== target.line) {
-      if (tools.contains(document.activeElement)) transcript.focus({ preventScroll: true });
-      target.line.append(tools);
-    }
-    tools.children[0].ariaPressed = target.marked === true;
-    tools.children[1].ariaPressed = target.marked === false;
-  }
-
-  function hover(line) {
-    if (hovered?.line === line) return;
-    hovered = utterances.of(line);
-    placeTools();
-  }
-
-  transcript.addEventListener("pointermove", (event) => event.pointerType === "mouse" && hover(event.target.closest(".line")));
-  transcript.addEventListener("pointerleave", () => hover(null));
-  transcript.addEventListener("keydown", () => hover(null));
-  player.addEventListener("current", placeTools);
   document.addEventListener("click", (event) => {
     const button = event.target.closest("[data-does]");
-    if (button) actions[button.dataset.does](utterances.of(button.closest(".line")) ?? player.current);
-  });
-
-  correctForm.elements.text.addEventListener("keydown", (event) => {
-    if (event.key !== "Enter" || event.isComposing) return;
-    event.preventDefault();
-    correctForm.requestSubmit();
-  });
-  onSubmit(correctForm, async () => {
-    const text = correctForm.elements.text.value;
-    if (text !== textOf(correcting)) await save(correcting, () => ({ text }));
-    correctForm.parentElement.close();
+    if (button) actions[button.dataset.does](tools.contains(button) ? targetOfTools() : player.current);
   });
   return actions;
+}
+
+function setUpCorrecting(sendForLine) {
+  const dialog = document.getElementById("correct");
+  const form = dialog.querySelector("form");
+  let correcting;
+
+  form.elements.text.addEventListener("keydown", (event) => {
+    if (event.key !== "Enter" || event.isComposing) return;
+    event.preventDefault();
+    form.requestSubmit();
+  });
+  onSubmit(form, async () => {
+    const text = form.elements.text.value;
+    if (text !== textOf(correcting)) {
+      await save((send) => sendForLine(send, correcting, "PATCH", "", { text }).then(() => "Text corrected"));
+    }
+    dialog.close();
+  });
+
+  return (utterance) => {
+    correcting = utterance;
+    form.querySelector("span").textContent = `${utterance.speaker.name}, at ${clock(utterance.start)}`;
+    form.elements.text.value = textOf(utterance);
+    dialog.showModal();
+  };
 }

@@ -1,12 +1,13 @@
 // The dialog that erases part of a meeting. It can be sent only while it shows exactly what will go.
 
 import { call, onSubmit } from "./api.js";
-import { clock, exactClock, parseClock } from "./format.js";
+import { clock, element, exactClock, parseClock } from "./format.js";
+import { forgetHistory, save } from "./saving.js";
 
 const COLOURS = 12;
 
 /** Returns the function that opens the dialog, on an utterance or else at a time. */
-export function setUpErasing(url, erased) {
+export function setUpErasing(url) {
   const form = document.querySelector("#erase form");
   const { from, to } = form.elements;
   const [output, list, problem, submit] = ["output", ".going", ".problem", ".danger"].map((part) => form.querySelector(part));
@@ -31,14 +32,18 @@ export function setUpErasing(url, erased) {
   onSubmit(form, async () => {
     const { revision, ...part } = asked;
     try {
-      await call("POST", `${url}/erase`, { ...part, revision });
+      await save(async (send) => {
+        await send("POST", `${url}/erase`, { ...part, revision });
+        forgetHistory();
+        return "Erased";
+      });
     } catch (error) {
       await preview(part);
       throw error;
     }
     form.parentElement.close();
-    await erased();
   });
+  form.parentElement.addEventListener("close", ({ target }) => target.open || preview({}));
 
   return (utterance, time) => {
     from.value = exactClock(utterance?.start ?? time);
@@ -49,10 +54,9 @@ export function setUpErasing(url, erased) {
 }
 
 function line({ seat, speaker, start_s, parts }) {
-  const element = (tag, textContent) => Object.assign(document.createElement(tag), { textContent });
-  const text = Object.assign(element("span"), { dir: "auto" });
+  const text = element("span", "", { dir: "auto" });
   text.append(element("b", speaker), " ", ...parts.map(([words, goes]) => (goes ? element("del", words) : words)));
-  const item = Object.assign(element("li"), { className: `quote c${seat % COLOURS}` });
+  const item = element("li", "", { className: `quote c${seat % COLOURS}` });
   item.append(element("time", clock(start_s)), text);
   return item;
 }

@@ -1,6 +1,6 @@
 // Finding words in this meeting's transcript. Enter goes to the next place, and Shift+Enter to the one before.
 
-import { textOf } from "./utterances.js";
+import { rangeIn, textOf } from "./utterances.js";
 
 const MAX_PAINTED = 1000;
 
@@ -17,14 +17,11 @@ export function setUpFind(form, utterances, player) {
       const pattern = new RegExp(words.join(joint), "giu");
       found = utterances.all.filter((each) => textOf(each).search(pattern) >= 0);
       for (const each of found.slice(0, MAX_PAINTED)) {
-        const text = each.line.children[2].firstChild;
-        for (const { index, 0: match } of text.data.matchAll(pattern)) {
-          ranges.push(new StaticRange({ startContainer: text, startOffset: index, endContainer: text, endOffset: index + match.length }));
-        }
+        for (const { index, 0: match } of textOf(each).matchAll(pattern)) ranges.push(rangeIn(each, index, index + match.length));
       }
       if (found.length) break;
     }
-    CSS.highlights?.set("found", ranges.reduce((highlight, range) => highlight.add(range), new Highlight()));
+    CSS.highlights.set("found", ranges.reduce((highlight, range) => highlight.add(range), new Highlight()));
     showCount();
   }
 
@@ -48,6 +45,7 @@ export function setUpFind(form, utterances, player) {
   });
   form.addEventListener("submit", (event) => event.preventDefault());
   player.addEventListener("current", showCount);
+  utterances.addEventListener("load", search);
 
   // A search over all meetings hands its words on. It also knows their other forms, which this doesn't.
   if (field.value) search();

@@ -1,4 +1,4 @@
-// Times and messages as people read them.
+// Times and text as people read them.
 
 /** 4:10 or 1:02:03. */
 export function clock(seconds) {
@@ -22,5 +22,7 @@ export function parseClock(text) {
 }
 
 export const count = (number, noun) => `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;
+
+export const element = (tag, textContent = "", properties = {}) => Object.assign(document.createElement(tag), { textContent }, properties);
 
 export const sentence = (text) => text.charAt(0).toUpperCase() + text.slice(1);

@@ -1,6 +1,7 @@
 // Nods, shakes and whom each person faces: in their lane of the timeline, and in words on their tile.
 
 import { call } from "./api.js";
+import { element } from "./format.js";
 
 const TABLE = -1;
 const AGAIN_MS = 5000;
@@ -10,38 +11,62 @@ const KEY = [
   ["attention", "▁", "faces the person of that colour; grey is the table"],
 ];
 
-/** Cameras and IMUs are analysed after the minutes, so this asks until they have been. */
-export async function setUpHeads(url, legend, people, player, timeline) {
-  const answer = await call("GET", url).catch(() => null);
-  if (!answer || answer.due) {
-    legend.textContent = `Nods and attention ${answer ? "are still to be analysed" : "could not be loaded"}.`;
-    if (answer) setTimeout(setUpHeads, AGAIN_MS, url, legend, people, player, timeline);
-    return;
+/** Returns `load`, which takes the people or none if no seat has a camera or IMU, and `draw` for a seat's lane. */
+export function setUpHeads(url, legend, player, timeline) {
+  let bySeat = new Map();
+  let heads = [];
+  let notes = [];
+  let timer;
+
+  /** Cameras and IMUs are analysed after the minutes, so this asks until they have been. */
+  async function ask() {
+    const answer = await call("GET", url).catch(() => null);
+    clearTimeout(timer);
+    if (!answer || answer.due) {
+      legend.textContent = `Nods and attention ${answer ? "are still to be analysed" : "could not be loaded"}.`;
+      if (answer) timer = setTimeout(ask, AGAIN_MS);
+      return;
+    }
+    heads = answer.seats;
+    legend.replaceChildren(
+      ...KEY.filter(([kind]) => heads.some((head) => head[kind].length)).map(([, sign, meaning]) => {
+        const entry = element("span", ` ${meaning}`);
+        entry.prepend(element("b", sign));
+        return entry;
+      }),
+    );
+    addNotes();
+    timeline.redraw();
   }
-  const bySeat = new Map(people.map((person) => [person.seat, person]));
-  const heads = answer.seats.filter(({ seat }) => bySeat.has(seat));
-  for (const head of heads) {
-    bySeat.get(head.seat).drawHead = (context, view, height) => draw(head, bySeat, context, view, height);
-    const note = element("small", "", "doing");
-    document.querySelector(`.tile[data-seat="${head.seat}"]`).append(note);
-    const show = () => {
+
+  function addNotes() {
+    for (const [, note] of notes) note.remove();
+    notes = heads.filter(({ seat }) => bySeat.has(seat)).map((head) => [head, element("small", "", { className: "doing" })]);
+    for (const [{ seat }, note] of notes) document.querySelector(`.tile[data-seat="${seat}"]`).append(note);
+    showNotes();
+  }
+
+  function showNotes() {
+    for (const [head, note] of notes) {
       const text = doing(head, bySeat, player.time);
       if (note.textContent !== text) note.textContent = text;
-    };
-    player.addEventListener("time", show);
-    show();
+    }
   }
-  legend.replaceChildren(
-    ...KEY.filter(([kind]) => heads.some((head) => head[kind].length)).map(([, sign, meaning]) => {
-      const entry = element("span", ` ${meaning}`);
-      entry.prepend(element("b", sign));
-      return entry;
-    }),
-  );
-  timeline.redraw();
-}
 
-const element = (tag, textContent, className = "") => Object.assign(document.createElement(tag), { textContent, className });
+  player.addEventListener("time", showNotes);
+  return {
+    load(people) {
+      bySeat = new Map(people.map((person) => [person.seat, person]));
+      legend.hidden = !people.length;
+      addNotes();
+      if (people.length) ask();
+    },
+    draw(seat, context, view, height) {
+      const head = bySeat.has(seat) && heads.find((each) => each.seat === seat);
+      if (head) draw(head, bySeat, context, view, height);
+    },
+  };
+}
 
 function doing({ nods, shakes, attention }, bySeat, time) {
   const now = ([start, end]) => start <= time && time < end;
@@ -56,7 +81,7 @@ function draw({ nods, shakes, attention }, bySeat, context, view, height) {
     context.fillStyle = view.colour("--card");
     context.fillRect(view.x(view.start), height - 7, view.x(view.end), 7);
   }
-  for (const [target, colour] of [[TABLE, "--field-edge"], ...[...bySeat].map(([seat, person]) => [seat, person.colour])]) {
+  for (const [target, colour] of [[TABLE, "--field-edge"], ...[...bySeat].map(([seat, person]) => [seat, `--${person.colour}`])]) {
     context.fillStyle = view.colour(colour);
     for (const [start, end] of attention.filter((span) => span[2] === target && inView(span))) {
       context.fillRect(view.x(start), height - 6, view.x(end) - view.x(start), 3);

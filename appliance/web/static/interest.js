@@ -1,8 +1,9 @@
 // The group's interest: its row of the timeline, and rating it for `roombox train`.
 
-import { call, toast } from "./api.js";
+import { toastError } from "./api.js";
 import { clock } from "./format.js";
 import { fillStretch } from "./layers.js";
+import { save } from "./saving.js";
 
 const INTERVAL_S = 15;
 const HEIGHT = 34;
@@ -37,35 +38,34 @@ export function interestRow(levels, hotSpots, ratings) {
   };
 }
 
-/** The buttons rate the interval at the playhead, and a second press takes the rating back. Returns their keys. */
-export function setUpRating(box, url, intervals, ratings, player, timeline) {
+/**
+ * The buttons rate the interval at the playhead, and a second press takes the rating back. Returns their keys.
+ * `meeting` has the current levels and ratings.
+ */
+export function setUpRating(box, url, meeting, player) {
   const buttons = [...box.querySelectorAll("button")];
   const label = box.querySelector("span span");
-  const start = () => Math.min(Math.floor(player.time / INTERVAL_S), intervals - 1) * INTERVAL_S;
-  let saving = Promise.resolve();
+  const start = () => Math.min(Math.floor(player.time / INTERVAL_S), meeting.levels.length - 1) * INTERVAL_S;
 
   function show() {
+    box.hidden = !meeting.levels.length;
     const text = `${clock(start())}–${clock(Math.min(start() + INTERVAL_S, player.duration))}`;
     if (label.textContent !== text) label.textContent = text;
-    for (const button of buttons) button.ariaPressed = ratings[start()] === Number(button.value);
-  }
-
-  async function save(start_s, chosen) {
-    const rating = ratings[start_s] === chosen ? null : chosen;
-    await call("PUT", url, { start_s, rating });
-    if (rating) ratings[start_s] = rating;
-    else delete ratings[start_s];
-    show();
-    timeline.redraw();
+    for (const button of buttons) button.ariaPressed = meeting.ratings[start()] === Number(button.value);
   }
 
   function rate({ value }) {
+    if (box.hidden) return;
     const start_s = start();
-    saving = saving.then(() => save(start_s, Number(value))).catch((error) => toast(error.message, 8000));
+    save(async (send) => {
+      const before = meeting.ratings[start_s] ?? null;
+      const rating = before === Number(value) ? null : Number(value);
+      await send("PUT", url, { start_s, rating }, { start_s, rating: before });
+      return rating ? `Interest rated ${rating}` : "Rating removed";
+    }).catch(toastError);
   }
 
   for (const button of buttons) button.addEventListener("click", () => rate(button));
   player.addEventListener("time", show);
-  show();
   return Object.fromEntries(buttons.map((button) => [button.value, () => rate(button)]));
 }

@@ -60,8 +60,9 @@ function drawGap(context, view, { start_s, end_s, kind }, top, tall) {
 }
 
 /** One person's utterances, over the gaps of their sensors. Those that the slider holds back stay as faint traces. */
-export function lane(person, height, utterances, player, gaps) {
-  const { seat, name, colour } = person;
+export function lane(person, height, utterances, player, gaps, drawHead) {
+  const { seat, name } = person;
+  const colour = `--${person.colour}`;
   const own = (from, to) => utterances.between(from, to).filter((each) => each.seat === seat);
   const ownGaps = gaps.filter((gap) => gap.seat === seat && gap.end_s - gap.start_s >= MIN_GAP_S);
   return {
@@ -101,7 +102,7 @@ export function lane(person, height, utterances, player, gaps) {
         context.roundRect(view.x(start), top, view.x(end) - view.x(start), tall, 3);
         context.stroke();
       }
-      person.drawHead?.(context, view, height);
+      drawHead(seat, context, view, height);
     },
     pick(time, slack) {
       const distance = (each) => Math.max(each.start - time, time - each.end, 0);

@@ -1,6 +1,6 @@
 // The meeting browser (Nihei and Nakano, section 7): this joins its parts to each other and to the controls.
 
-import { copy, toast } from "./api.js";
+import { copy, toast, toastError } from "./api.js";
 import { setUpEditing } from "./editing.js";
 import { setUpFind } from "./find.js";
 import { clock, count, parseClock } from "./format.js";
@@ -8,12 +8,14 @@ import { setUpHeads } from "./heads.js";
 import { interestRow, setUpRating } from "./interest.js";
 import { bindKeys } from "./keys.js";
 import { lane, ruler } from "./layers.js";
-import { refresh, refreshAll } from "./live.js";
+import { refresh } from "./live.js";
 import { Player } from "./player.js";
+import { undo } from "./saving.js";
 import { setUpStage } from "./stage.js";
 import { Timeline } from "./timeline.js";
 import { setUpTranscript } from "./transcript.js";
 import { Utterances } from "./utterances.js";
+import { Words, markSpokenWords } from "./words.js";
 
 const SKIP_S = 5;
 const LANES_PIXELS = 88;
@@ -21,24 +23,46 @@ const LANES_PIXELS = 88;
 const $ = (id) => document.getElementById(id);
 const [browser, slider, position, speed, notes] = ["browser", "importance", "position", "speed", "notes"].map($);
 const audio = document.querySelector("audio");
-const utterances = new Utterances($("transcript").querySelectorAll(".line"), Number(browser.dataset.duration));
+const api = browser.dataset.url;
+/** What the server says of the meeting besides its lines. See `_state` in routes/meeting_page.py. */
+const meeting = {};
+const hotSpots = { stretches: [] };
+const utterances = new Utterances();
 const player = new Player(audio, utterances);
+const words = new Words(`${api}/words`, utterances);
+const timeline = new Timeline($("timeline"), $("zoom"), player);
+const transcript = setUpTranscript($("transcript"), $("follow"), utterances, words, player);
+const takeTiles = setUpStage($("stage"), utterances, player);
+const heads = setUpHeads(`${api}/heads`, $("legend"), player, timeline);
+markSpokenWords(words, utterances, player);
 
-const people = [...document.querySelectorAll("[data-seat]")].map((tile) => ({
-  seat: Number(tile.dataset.seat),
-  name: tile.querySelector(".name").textContent,
-  colour: `--${tile.classList[1]}`,
-}));
-const laneHeight = Math.round(Math.min(32, Math.max($("legend") ? 24 : 13, LANES_PIXELS / people.length)));
-const gaps = JSON.parse(browser.dataset.gaps);
-const { levels, spots, ratings } = JSON.parse(browser.dataset.interest);
-const hotSpots = { stretches: spots.map(({ start_s, end_s }) => ({ start: start_s, end: end_s })) };
-const layers = [ruler(utterances), ...people.map((person) => lane(person, laneHeight, utterances, player, gaps))];
-if (levels.length) layers.push(interestRow(levels, hotSpots.stretches, ratings));
-const timeline = new Timeline($("timeline"), $("zoom"), layers, player);
-const transcript = setUpTranscript($("transcript"), $("follow"), utterances, player);
-setUpStage($("stage"), utterances, player);
-if ($("legend")) setUpHeads(`${browser.dataset.url}/heads`, $("legend"), people, player, timeline);
+/** Take the meeting from the page as the server rendered it, at first and after each refresh. */
+function takeMeeting(state) {
+  const { people, duration, gaps, hasHeads, levels, ratings } = Object.assign(meeting, JSON.parse(state));
+  hotSpots.stretches = meeting.hotSpots;
+  if (!meeting.hotSpots.length && player.only === hotSpots) player.setOnly();
+  $("hot-spots")?.toggleAttribute("hidden", !meeting.hotSpots.length);
+  slider.max = Math.max(meeting.topThreshold, slider.valueAsNumber);
+  position.max = duration;
+  words.setRevision(meeting.revision);
+  utterances.load($("transcript"), people, duration);
+  takeTiles();
+  heads.load(hasHeads ? people : []);
+
+  const laneHeight = Math.round(Math.min(32, Math.max(hasHeads ? 24 : 13, LANES_PIXELS / people.length)));
+  const lanes = people.map((person) => lane(person, laneHeight, utterances, player, gaps, heads.draw));
+  timeline.setLayers([ruler(utterances), ...lanes, ...(levels.length ? [interestRow(levels, meeting.hotSpots, ratings)] : [])]);
+  player.carryOn(meeting.sound);
+  linkMinutes();
+}
+
+function takeRefresh({ detail: fresh }) {
+  const focused = document.activeElement;
+  const { className, dataset } = fresh.getElementById("browser");
+  browser.className = className;
+  transcript.replace(fresh.getElementById("transcript"), () => takeMeeting(dataset.state));
+  focused.focus({ preventScroll: true }); // A button that edits a line has moved to that line's new element.
+}
 
 function showSelection() {
   const { shown, all, length, duration, threshold } = utterances;
@@ -64,14 +88,15 @@ function showTime() {
 
 /** The lines of the minutes are marked in the transcript, and the current one in the minutes. */
 function linkMinutes() {
-  for (const line of $("transcript").querySelectorAll(".key")) line.classList.remove("key");
   for (const quote of notes.querySelectorAll(".quote")) {
-    for (const id of quote.dataset.ids.split(" ")) utterances.byId.get(Number(id))?.line.classList.add("key");
+    for (const id of quote.dataset.ids.split(" ")) {
+      const quoted = utterances.byId.get(Number(id));
+      quoted?.line.classList.add("key");
+      quoted?.paragraph.classList.add("quoted");
+    }
   }
   showCurrentQuote();
 }
-
-const loadMinutes = () => refresh(notes, notes.dataset.url).then(linkMinutes);
 
 function showCurrentQuote() {
   notes.querySelector(".current")?.classList.remove("current");
@@ -85,7 +110,7 @@ function slide(steps) {
 
 /** With the slider at rest every utterance would be a highlight, so it moves to where the summary is. */
 function toggleHighlights() {
-  if (!utterances.threshold) slide(Number(slider.dataset.key));
+  if (!utterances.threshold) slide(meeting.keyThreshold);
   toggleOnly(utterances);
 }
 
@@ -111,8 +136,8 @@ function copyMoment() {
   copy(location.origin + location.pathname + hash);
 }
 
-function choose({ name, value, type }) {
-  if (type !== "radio") return;
+function choose({ name, value }) {
+  if (name !== "view" && name !== "tab") return;
   (name === "view" ? browser : $("side")).dataset[name] = value;
   if (value === "player") player.setOnly();
   if (name === "view") transcript.follow();
@@ -122,7 +147,7 @@ utterances.addEventListener("change", showSelection);
 player.addEventListener("state", showState);
 player.addEventListener("time", showTime);
 player.addEventListener("current", showCurrentQuote);
-audio?.addEventListener("error", () => toast("The sound could not be loaded. Reload the page to try again.", 8000));
+audio?.addEventListener("error", () => meeting.sound && toastError(new Error("The sound could not be loaded. Reload the page to try again.")));
 slider.addEventListener("input", () => slide(0));
 speed.addEventListener("change", () => changeSpeed(0));
 position.addEventListener("input", () => player.seek(position.valueAsNumber));
@@ -134,6 +159,7 @@ $("hot-spots")?.addEventListener("click", () => toggleOnly(hotSpots));
 $("moment").addEventListener("click", copyMoment);
 $("print").addEventListener("click", () => print());
 document.addEventListener("change", (event) => choose(event.target));
+document.addEventListener("refresh", takeRefresh);
 addEventListener("hashchange", goToHash);
 notes.addEventListener("click", (event) => {
   if (event.target.closest(".spot")?.hash === location.hash) goToHash();
@@ -160,21 +186,20 @@ const shortcuts = {
 if ($("highlights")) {
   Object.assign(shortcuts, { " ": () => player.toggle(), h: toggleHighlights, "<": () => changeSpeed(-1), ">": () => changeSpeed(1) });
 }
-if ($("hot-spots")) shortcuts.s = () => toggleOnly(hotSpots);
-if ($("rating")) Object.assign(shortcuts, setUpRating($("rating"), `${browser.dataset.url}/rating`, levels.length, ratings, player, timeline));
+if ($("hot-spots")) shortcuts.s = () => meeting.hotSpots.length && toggleOnly(hotSpots);
+if ($("rating")) Object.assign(shortcuts, setUpRating($("rating"), `${api}/rating`, meeting, player));
 if ($("tools")) {
-  const edited = () => Promise.all([loadMinutes(), refreshAll()]);
-  const actions = setUpEditing(browser.dataset.url, utterances, player, edited);
-  for (const [key, name] of Object.entries({ i: "important", x: "unimportant", e: "correct" })) {
+  const actions = setUpEditing(api, utterances, words, player);
+  shortcuts["Control+z"] = undo;
+  for (const [key, name] of Object.entries({ i: "important", x: "unimportant", e: "correct", g: "give", b: "split" })) {
     shortcuts[key] = () => (player.current ? actions[name](player.current) : toast("Pick a line first"));
   }
 }
 bindKeys(shortcuts);
 
+takeMeeting(browser.dataset.state);
 document.querySelectorAll("[type=radio]:checked").forEach(choose); // A browser may restore them on reload.
-showSelection();
-if (notes.hasAttribute("data-pending")) loadMinutes();
-else linkMinutes();
+if (notes.hasAttribute("data-pending")) refresh(notes, notes.dataset.url).then(linkMinutes);
 goToHash();
 setUpFind($("find"), utterances, player);
 browser.dataset.ready = "";

@@ -1,23 +1,25 @@
 // What every page does, driven by attributes:
 //   data-opens="id", data-closes   open and close a dialog
 //   data-api="METHOD /path"        send data-body and a form's fields as JSON; with PATCH, only the fields that were changed
-//   data-then                      what follows success: refresh, home, link or done; by default the page reloads
+//   data-then                      what follows success: refresh, home, link or done. Without it, the request is saved as an edit
+//   data-saved, data-undo          an edit's message, and the body that undoes it where the box keeps no record of that
 
 import { attempt, call, copy } from "./api.js";
-import { keepLive, refreshAll } from "./live.js";
+import { keepLive, refreshLiveParts, refreshPage } from "./live.js";
 import { guardPresses } from "./presses.js";
+import { save } from "./saving.js";
 
 const AFTERWARDS = {
-  reload: () => location.reload(),
   home: () => location.replace("/"),
   refresh(source) {
     source.closest("dialog")?.close();
-    return refreshAll();
+    return refreshLiveParts();
   },
   /** The button's row stays, so that no other button moves under the finger. */
   done(button) {
     button.disabled = true;
     button.textContent = button.dataset.done;
+    return refreshPage();
   },
   link(form, answer) {
     const field = form.querySelector(".new-link input");
@@ -25,6 +27,7 @@ const AFTERWARDS = {
     field.value = answer.url;
     field.select();
     field.focus();
+    return refreshPage();
   },
 };
 
@@ -47,10 +50,14 @@ function bodyOf(source, method) {
   return body;
 }
 
-function send(source) {
-  const [method, url] = source.dataset.api.split(" ");
-  const then = AFTERWARDS[source.dataset.then ?? "reload"];
-  attempt(source, async () => then(source, await call(method, url, bodyOf(source, method))));
+async function send(source) {
+  const { api, then, saved, undo } = source.dataset;
+  const [method, url] = api.split(" ");
+  const body = bodyOf(source, method);
+  if (then) return AFTERWARDS[then](source, await call(method, url, body));
+  const dialog = source.closest("dialog");
+  await save((sendEdit) => sendEdit(method, url, body, undo && JSON.parse(undo)).then(() => saved));
+  dialog?.close();
 }
 
 function forgetTyping(dialog) {
@@ -76,7 +83,7 @@ function closeMenus(except) {
 document.addEventListener("submit", (event) => {
   if (!event.target.dataset.api) return;
   event.preventDefault();
-  send(event.target);
+  attempt(event.target, () => send(event.target));
 });
 
 document.addEventListener("click", (event) => {
@@ -87,7 +94,7 @@ document.addEventListener("click", (event) => {
   if (opens) open(document.getElementById(opens));
   if (closes !== undefined) button.closest("dialog").close();
   if (copies !== undefined) copy(button.parentElement.querySelector("input").value);
-  if (api) send(button);
+  if (api) attempt(button, () => send(button));
 }, { capture: true });
 
 document.addEventListener("keydown", (event) => event.key === "Escape" && closeMenus());

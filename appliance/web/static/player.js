@@ -15,12 +15,29 @@ export class Player extends EventTarget {
 
   constructor(audio, utterances) {
     super();
-    Object.assign(this, { audio, utterances, duration: utterances.duration });
+    Object.assign(this, { audio, utterances });
+    utterances.addEventListener("load", () => {
+      [this.current, this.#picked] = [this.current, this.#picked].map((each) => utterances.successorOf(each));
+    });
     // A tab in the background gets no frames, and must still skip to the next highlight.
     audio?.addEventListener("timeupdate", () => this.#tick());
     // Headset buttons and the lock screen work the audio directly.
     audio?.addEventListener("play", () => this.playing || audio.paused || this.play());
     audio?.addEventListener("pause", () => this.playing && audio.paused && !audio.ended && this.#audible && this.pause());
+  }
+
+  get duration() {
+    return this.utterances.duration;
+  }
+
+  /** Go on from the same moment after the utterances were loaded again, and with the sound at `url` if that is new. */
+  carryOn(url) {
+    if (this.audio && url !== this.audio.getAttribute("src")) {
+      this.audio.src = url ?? "";
+      this.#jump(this.time);
+    }
+    this.#announce("current");
+    this.#moved();
   }
 
   get #audible() {
@@ -49,7 +66,7 @@ export class Player extends EventTarget {
 
   setSpeed(speed) {
     this.speed = speed;
-    if (this.audio) this.audio.playbackRate = speed;
+    if (this.audio) this.audio.playbackRate = this.audio.defaultPlaybackRate = speed;
     this.#announce("state");
   }
 

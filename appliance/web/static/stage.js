@@ -1,16 +1,17 @@
 // The people: their videos in step with the clock, the speaker marked, and what is being said.
 
-import { speakerOf, textOf } from "./utterances.js";
+import { textOf } from "./utterances.js";
 
 const MAX_DRIFT_S = 0.3;
 const GAP_PIXELS = 7;
 const CROWD = 12;
 
+/** Returns the function that takes in the tiles, which a refresh may have changed. */
 export function setUpStage(stage, utterances, player) {
-  const seats = stage.querySelector(".seats");
-  const tiles = [...seats.children];
-  const cameras = [...stage.querySelectorAll("video")].map((video) => camera(video, player));
-  const caption = stage.querySelector("#caption");
+  const sizes = new ResizeObserver(arrange);
+  let seats;
+  let tiles = [];
+  let cameras = new Map();
 
   function showMoment() {
     const speaking = new Set(utterances.at(player.time).map((each) => each.seat));
@@ -19,42 +20,50 @@ export function setUpStage(stage, utterances, player) {
   }
 
   function showCaption() {
-    const { current } = player;
-    caption.className = current?.line.classList[1] ?? "";
-    caption.children[0].textContent = current ? speakerOf(current) : "";
+    const [{ current }, caption] = [player, stage.querySelector("#caption")];
+    if (!current && !caption.className) return; // It still has the server's hint.
+    caption.className = current?.speaker.colour ?? "";
+    caption.children[0].textContent = current?.speaker.name ?? "";
     caption.children[1].textContent = current ? textOf(current) : "";
   }
 
   /** Give the close-ups, which are 4 by 3, the largest size at which they all fit. */
-  function arrange([{ contentRect: { width, height } }]) {
+  function arrange() {
+    const { width, height } = seats.getBoundingClientRect();
     const share = (length, parts) => (length + GAP_PIXELS) / parts - GAP_PIXELS;
     const size = (columns) => Math.min(share(width, columns), (share(height, Math.ceil(tiles.length / columns)) * 4) / 3);
-    const sizes = tiles.map((_, index) => Math.floor(size(index + 1)));
-    seats.style.setProperty("--tile", `${Math.max(...sizes)}px`);
-    seats.style.setProperty("--columns", sizes.indexOf(Math.max(...sizes)) + 1);
+    const widths = tiles.map((_, index) => Math.floor(size(index + 1)));
+    seats.style.setProperty("--tile", `${Math.max(...widths)}px`);
+    seats.style.setProperty("--columns", widths.indexOf(Math.max(...widths)) + 1);
   }
 
-  seats.classList.toggle("crowd", tiles.length > CROWD);
-  if (tiles.length > CROWD) Object.assign(seats, { tabIndex: 0 }).classList.add("scrolls");
-  new ResizeObserver(arrange).observe(seats);
   player.addEventListener("time", showMoment);
   player.addEventListener("state", showMoment);
   player.addEventListener("current", showCaption);
-  utterances.addEventListener("change", () => player.current && showCaption());
-  cameras.forEach((keepInStep) => keepInStep());
+
+  return () => {
+    seats = stage.querySelector(".seats");
+    tiles = [...seats.children];
+    seats.classList.toggle("crowd", tiles.length > CROWD);
+    if (tiles.length > CROWD) Object.assign(seats, { tabIndex: 0 }).classList.add("scrolls");
+    cameras = new Map([...stage.querySelectorAll("video")].map((video) => [video, cameras.get(video) ?? camera(video, player)]));
+    sizes.disconnect();
+    sizes.observe(seats);
+  };
 }
 
 /** A camera's video comes in pieces where it dropped out or a stretch was erased. Between them it is blank. */
 function camera(video, player) {
   const pieces = JSON.parse(video.dataset.pieces);
   let loaded;
+  video.muted = true; // The attribute counts only for a video that came with the page.
 
   function keepInStep() {
     // Before the first frame, which comes a moment after the clock starts, a still of it is shown.
     const piece = pieces.findLast(({ start_s }) => start_s <= player.time) ?? (pieces[0].start_s < 2 && pieces[0]);
     if (piece && piece !== loaded) {
       loaded = piece;
-      video.src = `${location.pathname}/media/${encodeURIComponent(piece.file)}`;
+      video.src = `${location.pathname}/media/${encodeURIComponent(piece.file)}?version=${video.dataset.version}`;
     }
     const wanted = piece ? Math.max(0, player.time - piece.start_s) : NaN;
     const covered = wanted <= video.duration;

@@ -1,26 +1,23 @@
 // The timeline: rows from layers.js on one canvas, with zoom, panning, seeking and the playhead.
 
 import { clock } from "./format.js";
-import { speakerOf, textOf } from "./utterances.js";
+import { textOf } from "./utterances.js";
 
 const CLOSEST_SPAN_S = 10;
 const DRAG_PIXELS = 4;
 
 export class Timeline {
   #start = 0;
-  #span;
+  #span = 1;
   #width = 0;
   #gutter = 0;
   #style;
   #frame;
 
-  constructor(box, zoom, layers, player) {
+  constructor(box, zoom, player) {
     [this.canvas, this.playhead] = box.children;
-    Object.assign(this, { zoom, layers, player, duration: Math.max(player.duration, 1) });
-    this.#span = this.duration;
+    Object.assign(this, { zoom, player });
     this.#style = getComputedStyle(box);
-    this.height = layers.reduce((sum, layer) => sum + layer.height, 0);
-    this.canvas.style.height = this.playhead.style.height = `${this.height}px`;
 
     new ResizeObserver(() => {
       this.#width = this.canvas.clientWidth;
@@ -33,6 +30,15 @@ export class Timeline {
     player.addEventListener("seek", () => this.#follow(true));
     zoom.addEventListener("input", () => this.zoomBy(0));
     this.#listenToPointer();
+  }
+
+  /** The zoom and the stretch in view stay as they are. */
+  setLayers(layers) {
+    this.layers = layers;
+    this.height = layers.reduce((sum, layer) => sum + layer.height, 0);
+    this.canvas.style.height = this.playhead.style.height = `${this.height}px`;
+    this.duration = Math.max(this.player.duration, 1);
+    this.zoomBy(0, this.#start);
   }
 
   redraw() {
@@ -123,7 +129,7 @@ export class Timeline {
     canvas.addEventListener("pointermove", (event) => {
       if (!event.buttons || !press) {
         const under = this.#ask("pick", event);
-        canvas.title = under ? `${clock(under.start)} ${speakerOf(under)}: ${textOf(under)}` : this.#ask("describe", event) ?? "";
+        canvas.title = under ? `${clock(under.start)} ${under.speaker.name}: ${textOf(under)}` : this.#ask("describe", event) ?? "";
       } else if ((press.dragged ||= Math.abs(event.offsetX - press.x) > DRAG_PIXELS)) {
         // With nothing to pan, dragging moves through the meeting.
         if (this.#span >= this.duration) this.player.seek(this.#timeAt(event));

@@ -1,6 +1,7 @@
 // Uploading a meeting's files, chosen in the dialog or dropped on the page.
 
 import { UNREACHABLE, onSubmit } from "./api.js";
+import { element } from "./format.js";
 
 const dialog = document.getElementById("upload");
 const form = dialog.querySelector("form");
@@ -13,7 +14,7 @@ let request;
 const chosen = () => [...picker.files].sort((a, b) => a.name.localeCompare(b.name, "en", { numeric: true }));
 
 function listFiles() {
-  const items = chosen().map((file) => Object.assign(document.createElement("li"), { textContent: file.name }));
+  const items = chosen().map((file) => element("li", file.name));
   form.querySelector(".chosen").replaceChildren(...(items.length > 1 ? items : []));
 }
 

@@ -5,21 +5,26 @@ const LEAD_S = 1.0;
 const TAIL_S = 0.7;
 const JOIN_S = 1.0;
 // Players land a hair before the time that they were sent to.
-const SLACK_S = 0.02;
+export const SLACK_S = 0.02;
 
-/** Sends "change" when what is shown changes. */
+/** Sends "load" when all utterances have been replaced, and "change" when what is shown changes. */
 export class Utterances extends EventTarget {
-  constructor(lines, duration) {
-    super();
+  threshold = 0;
+
+  /** Take the lines in an element. `people` have a seat, a name and a colour. */
+  load(transcript, people, duration) {
+    const bySeat = new Map(people.map((person) => [person.seat, person]));
     this.duration = duration;
-    this.all = [...lines].map((line, index) => {
+    this.all = [...transcript.querySelectorAll(".line")].map((line, index) => {
       const [id, seat, start, end, score] = line.getAttribute("data-is").split(" ").map(Number);
       const marked = JSON.parse(line.getAttribute("data-marked"));
-      return { index, id, seat, start, end, score, marked, line, shown: true };
+      const paragraph = line.parentElement.parentElement;
+      return { index, id, seat, speaker: bySeat.get(seat), start, end, score, marked, line, paragraph, shown: true };
     });
     this.byId = new Map(this.all.map((each) => [each.id, each]));
     this.longest = this.all.reduce((most, each) => Math.max(most, each.end - each.start), 0);
-    this.filter(0);
+    this.dispatchEvent(new Event("load"));
+    this.filter();
   }
 
   /** At 0 everything is shown. Above it, a person's mark counts for more than the score. */
@@ -34,6 +39,21 @@ export class Utterances extends EventTarget {
 
   of(line) {
     return line ? this.byId.get(parseInt(line.dataset.is)) : undefined;
+  }
+
+  /** False for an utterance from before the last load. */
+  has(utterance) {
+    return this.all[utterance?.index] === utterance && Boolean(utterance);
+  }
+
+  /** The utterance that has the times of an earlier one. Of two with the same times, the one with its text or seat. */
+  sameAs(old) {
+    return mostLike(old, this.between(old.start, old.start).filter(({ start, end }) => start === old.start && end === old.end));
+  }
+
+  /** What has taken an earlier utterance's place, even if that was split, cut otherwise or erased. */
+  successorOf(old) {
+    return old && (this.sameAs(old) ?? mostLike(old, this.at(old.start)) ?? this.all[this.#startedBy(old.start)] ?? this.all.at(-1));
   }
 
   /** Those that overlap a stretch, in order of start. */
@@ -73,5 +93,26 @@ export class Utterances extends EventTarget {
   }
 }
 
-export const speakerOf = (utterance) => utterance.line.children[1].textContent;
-export const textOf = (utterance) => utterance.line.children[2].textContent;
+function mostLike(old, candidates) {
+  const likeness = (each) => 2 * (textOf(each) === textOf(old)) + (each.seat === old.seat);
+  return candidates.sort((a, b) => likeness(b) - likeness(a))[0];
+}
+
+export const textOf = (utterance) => utterance.line.lastChild?.nodeValue ?? "";
+
+/** The characters of an utterance's text from one offset to another, for a highlight. */
+export function rangeIn({ line }, startOffset, endOffset) {
+  return new StaticRange({ startContainer: line.lastChild, startOffset, endContainer: line.lastChild, endOffset });
+}
+
+/** The offset in an utterance's text of the character nearest to a point of the window. */
+export function offsetAt(utterance, x, y) {
+  const range = new Range();
+  const distances = textOf(utterance).split("").map((_, offset) => {
+    range.setStart(utterance.line.lastChild, offset);
+    range.setEnd(utterance.line.lastChild, offset + 1);
+    const { left, right, top, bottom } = range.getBoundingClientRect();
+    return Math.hypot(Math.max(left - x, x - right, 0), Math.max(top - y, y - bottom, 0));
+  });
+  return distances.indexOf(Math.min(...distances));
+}
