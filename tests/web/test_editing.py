@@ -42,6 +42,8 @@ def test_corrections_and_names_are_saved_and_stay_text_everywhere(page, url, lib
     meeting_id = store_meeting(library)
     visit(page, url, meeting_id)
     page.locator(".line", has_text="cases arrive").hover()
+    page.get_by_role("button", name="Important", exact=True).click()  # The new text has a lower score.
+    expect(page.locator("[data-marked]")).to_have_count(1)
     page.get_by_role("button", name="Correct the text").click()
     page.get_by_role("textbox").fill(AWKWARD)
     page.get_by_role("button", name="Save").click()

@@ -114,3 +114,12 @@ def test_without_word_times_a_click_goes_to_the_line_and_no_word_is_marked(page,
         page.mouse.click(*word_point(page, "February"))
     page.get_by_label("Position").fill("9")
     assert page.evaluate(HIGHLIGHTED, "spoken") == []
+
+
+def test_a_page_that_is_behind_catches_up_when_it_needs_the_words(page, url, library, http):
+    meeting_id = store_talk(library)
+    visit(page, url, meeting_id, "#t=14")
+    http.post(f"{url}/api/meetings/{meeting_id}/utterances/1/split", json={"word": 2})
+    page.keyboard.press("b")
+    expect(page.locator("#split .words > *")).to_have_text(["I", "will", "tell", "the", "shops."])
+    expect(page.locator(".line")).to_have_count(len(TALK) + 1)

@@ -35,7 +35,7 @@ export function setUpEditing(url, utterances, words, player) {
     unimportant: mark(false),
     correct: setUpCorrecting(sendForLine),
     give: setUpGiving(url, sendForLine),
-    split: setUpSplitting(words, player, sendForLine),
+    split: setUpSplitting(utterances, words, player, sendForLine),
     erase: (utterance) => openErasing(utterance, player.time),
   };
   setUpMerging(url);

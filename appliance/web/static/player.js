@@ -37,7 +37,9 @@ export class Player extends EventTarget {
       this.#jump(this.time);
     }
     this.#announce("current");
-    this.#moved();
+    // Until someone plays or picks a line, none is current.
+    if (this.current) this.#moved();
+    else this.#announce("time");
   }
 
   get #audible() {

@@ -2,30 +2,34 @@
 
 import { onSubmit, toast, toastError } from "./api.js";
 import { element } from "./format.js";
-import { refreshPage } from "./live.js";
 import { save } from "./saving.js";
+import { textOf } from "./utterances.js";
 import { wordAt } from "./words.js";
 
 /** Returns the function that opens the dialog on an utterance. */
-export function setUpSplitting(words, player, sendForLine) {
+export function setUpSplitting(utterances, words, player, sendForLine) {
   const dialog = document.getElementById("split");
   const form = dialog.querySelector("form");
   const list = form.querySelector(".words");
   let splitting;
 
+  /** The line as the page has it now. A word's number means nothing once the text has changed. */
+  function unchanged(utterance) {
+    const same = utterances.sameAs(utterance);
+    if (!same || textOf(same) !== textOf(utterance)) throw new Error("That line has changed meanwhile. Pick it again.");
+    return same;
+  }
+
   onSubmit(form, async () => {
     const word = Number(form.elements.word.value);
-    await save((send) => sendForLine(send, splitting, "POST", "/split", { word }).then(() => "Line split"));
+    await save((send) => sendForLine(send, unchanged(splitting), "POST", "/split", { word }).then(() => "Line split"));
     dialog.close();
   });
   dialog.addEventListener("close", () => dialog.open || list.replaceChildren());
 
   async function open(utterance) {
     const said = await words.load(utterance);
-    if (!said) {
-      await refreshPage();
-      throw new Error("The meeting has changed meanwhile. Pick the line again.");
-    }
+    if (!utterances.has(utterance)) return open(unchanged(utterance));
     if (said.list.length < 2) return toast("A line of one word can’t be split");
     if (document.querySelector("dialog[open]")) return;
     splitting = utterance;

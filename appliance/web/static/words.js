@@ -1,6 +1,7 @@
 // The words of utterances: their times, fetched when first needed, and the mark on the one being played.
 
 import { call } from "./api.js";
+import { refreshPage } from "./live.js";
 import { SLACK_S, rangeIn, textOf } from "./utterances.js";
 
 const RETRY_MS = 5000;
@@ -28,7 +29,7 @@ export class Words {
     return said && { timed: said.timed, list: placed(said.words, textOf(utterance)) };
   }
 
-  /** Like `of`, after loading them if need be. Undefined if the meeting has changed on the box meanwhile. */
+  /** Like `of`, after loading them if need be. Undefined if a refresh has replaced the utterance meanwhile. */
   async load(utterance) {
     if (!this.of(utterance)) await (this.#request ??= this.#fetch());
     return this.utterances.has(utterance) ? this.of(utterance) : undefined;
@@ -38,6 +39,7 @@ export class Words {
     try {
       const { revision, utterances } = await call("GET", this.url);
       const byId = new Map(utterances.map((each) => [each.id, each]));
+      if (revision > this.revision) await refreshPage(); // Someone else has edited the meeting.
       if (revision !== this.revision) return;
       this.#answer = { revision, byId };
       this.#timed = new Map(this.utterances.all.filter(({ id }) => byId.get(id)?.timed).map((each) => [keyOf(each), byId.get(each.id)]));
