@@ -118,7 +118,9 @@ def test_a_meeting_can_be_found_heard_edited_and_exported_by_keyboard_alone(page
     keys.press("Control+a")
     keys.type("Typed in.\n")
     expect(page.locator(".line.current")).to_have_text("Typed in.")
-    assert [each.marked for each in library.load(meeting_id).utterances] == [None, False, None, None, None]
+    keys.press("i")  # The new text scores too low for the minutes.
+    expect(page.locator(".minutes")).to_contain_text("Typed in.")
+    assert [each.marked for each in library.load(meeting_id).utterances] == [None, False, True, None, None]
 
     tab_to(page, page.locator("summary", has_text="Export"))
     keys.press("Enter")

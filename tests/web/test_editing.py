@@ -18,7 +18,7 @@ AWKWARD = '<img src=x onerror="document.title=1"> & "</script>" {{7*7}}'
 
 def edit_menu(page, item):
     page.locator("summary", has_text="Edit").click()
-    page.get_by_role("button", name=item).click()
+    page.locator(".menu").get_by_role("button", name=item).click()
 
 
 def test_marks_override_the_score_in_the_minutes_and_under_the_slider(page, url, library):

@@ -179,7 +179,7 @@ def test_a_new_link_is_listed_and_withdrawn_on_the_same_page(page, url, library)
     assert page.locator("body :is(link, script)").count() == 0
 
 
-def test_the_list_s_heading_stays_whole_on_a_narrow_phone(new_page, url):
+def test_the_list_s_heading_and_the_menus_stay_whole_on_a_narrow_phone(new_page, url, library):
     page = new_page(viewport={"width": 320, "height": 640})
     page.goto(url)
     rows = """(heading) => {
@@ -188,3 +188,7 @@ def test_the_list_s_heading_stays_whole_on_a_narrow_phone(new_page, url):
       return range.getClientRects().length;
     }"""
     assert page.get_by_role("heading", name="Meetings").evaluate(rows) == 1
+    visit(page, url, store_with_media(library))
+    for menu in ("Export", "Edit"):
+        page.locator("summary", has_text=menu).click()
+        expect(page.locator(".menu[open] > div")).to_be_in_viewport(ratio=1)

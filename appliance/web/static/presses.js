@@ -85,7 +85,7 @@ function ignoreSecondPresses() {
     [pressed, reached] = [target, undefined];
   }, true);
   window.addEventListener("click", (event) => {
-    const undoes = event.detail > 1 && event.target.closest("[aria-pressed], .check");
+    const undoes = event.detail > 1 && event.target.closest("[aria-pressed], .check, #toast");
     if (undoes || event.target.closest("[data-settling]")) ignore(event);
   }, true);
   window.addEventListener("click", follow);
