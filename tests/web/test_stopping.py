@@ -67,12 +67,13 @@ def test_the_waiting_page_stops_tries_again_and_deletes(library, url, page):
         with being_read(checkpoint):
             page.get_by_role("button", name="Stop processing").click()
             expect(page.get_by_text("Processing was stopped")).to_be_visible()
-        page.get_by_role("button", name="Try again").click()
-        with being_read(checkpoint):
-            page.reload()
-            page.get_by_role("button", name="Delete…").click()
-            page.get_by_role("button", name="Delete for good").click()
-            expect(page.get_by_text("No meetings yet")).to_be_visible()
+    page.get_by_role("button", name="Try again").click()
+    expect(page.get_by_text("Waiting to be processed")).to_be_visible()
+    checkpoint = stuck(library, meeting_id)  # Trying again has removed the first.
+    with Worker(library), being_read(checkpoint):
+        page.get_by_role("button", name="Delete…").click()
+        page.get_by_role("button", name="Delete for good").click()
+        expect(page.get_by_text("No meetings yet")).to_be_visible()
     assert nothing_is_left(library)
 
 
