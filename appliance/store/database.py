@@ -21,6 +21,7 @@ log = logging.getLogger(__name__)
 # Each script is one migration, applied once in order of name. A released script never changes.
 SCHEMA = Path(__file__).with_name("schema")
 BUSY_TIMEOUT_S = 30
+LOG_INDEX_BLOCK_BYTES = 32_768
 
 
 def connect(path: Path) -> Database:
@@ -133,9 +134,10 @@ def _is_foreign(db: Database) -> bool:
 def _reader(path: Path) -> sqlite3.Connection:
     """A read-only connection. An unused database is opened as immutable, or SQLite would create a log file."""
     in_use = False
-    for suffix in ("-wal", "-shm"):
+    # Opening the database on a full disk fails, and leaves a log index that is shorter than one block.
+    for suffix, least_bytes in (("-wal", 1), ("-shm", LOG_INDEX_BLOCK_BYTES)):
         with suppress(FileNotFoundError):
-            in_use |= path.with_name(path.name + suffix).stat().st_size > 0
+            in_use |= path.with_name(path.name + suffix).stat().st_size >= least_bytes
     address = f"{path.absolute().as_uri()}?{'mode=ro' if in_use else 'immutable=1'}"
     return sqlite3.connect(address, timeout=BUSY_TIMEOUT_S, uri=True)
 

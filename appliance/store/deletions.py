@@ -2,14 +2,14 @@
 
 import logging
 import sqlite3
-from contextlib import suppress
+from contextlib import closing, suppress
 
 from sqlite_utils import Database
 
 from appliance.errors import InputError, NoSuchMeetingError
 from appliance.store import claims, meetings, outbox, reserve, search
-from appliance.store.database import scrub, transaction
-from appliance.store.layout import MEETING, STOP, remove, remove_own
+from appliance.store.database import connect_read_only, scrub, transaction
+from appliance.store.layout import DATABASE, MEDIA, MEETING, STOP, remove, remove_own
 from appliance.store.library import Library
 
 log = logging.getLogger(__name__)
@@ -17,7 +17,7 @@ log = logging.getLogger(__name__)
 
 def delete(library: Library, meeting_id: str, *, scrubbing: bool = True) -> None:
     """Delete a meeting for good. To delete many, turn off the slow `scrubbing` and call `finish` once."""
-    meeting = meetings.info(library.db, meeting_id)
+    meeting = meetings.info(_open_to_delete(library, meeting_id), meeting_id)
     if meeting.status == "recording":  # Only one that was interrupted can be claimed.
         with claims.claim_stored(library, meeting_id):
             discard(library, meeting_id)
@@ -25,7 +25,7 @@ def delete(library: Library, meeting_id: str, *, scrubbing: bool = True) -> None
         timeout_s = (
             claims.RELEASE_TIMEOUT_S if meeting.status in ("ready", "failed") else claims.STOP_TIMEOUT_S
         )
-        # An import that is asked to stop discards its meeting itlibrary.
+        # An import that is asked to stop discards its meeting itself.
         with suppress(NoSuchMeetingError), claims.claim_by_request(library, meeting_id, STOP, timeout_s):
             discard(library, meeting_id)
     if scrubbing:
@@ -62,6 +62,20 @@ def finish(library: Library) -> None:
 
 def unfinished(db: Database) -> list[str]:
     return [meeting_id for (meeting_id,) in db.execute("SELECT meeting_id FROM deletions")]
+
+
+def _open_to_delete(library: Library, meeting_id: str) -> Database:
+    """A folder from an earlier release has no reserve, so on a full disk the meeting's media must make room."""
+    try:
+        return library.db
+    except InputError:
+        if not reserve.nearly_full(library.root):
+            raise
+    with closing(connect_read_only(library.root / DATABASE)) as db:
+        meetings.info(db, meeting_id)  # An unknown id, or a database that can't be read, ends it here.
+    with claims.claim(library, meeting_id):
+        remove_own(library.folder(meeting_id), MEDIA)
+    return library.db
 
 
 def _remove_deleted_files(library: Library) -> list[str]:

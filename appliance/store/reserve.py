@@ -25,7 +25,7 @@ def available(root: Path) -> Iterator[None]:
         with ExitStack() as stack:
             with suppress(FileNotFoundError):
                 stack.enter_context(locked(path, None, shared=True))
-                if _nearly_full(root):
+                if nearly_full(root):
                     os.truncate(path, 0)
             yield
     finally:
@@ -38,7 +38,7 @@ def writing(db: Database) -> Iterator[None]:
     root = folder_of(db)
     with available(root):
         yield
-        if _nearly_full(root) and not db.conn.in_transaction:
+        if nearly_full(root) and not db.conn.in_transaction:
             with suppress(sqlite3.OperationalError):
                 db.execute("PRAGMA wal_checkpoint(TRUNCATE)")
 
@@ -68,5 +68,5 @@ def _wanted_bytes(root: Path) -> int:
     return min(MIN_BYTES + size, MAX_BYTES)
 
 
-def _nearly_full(root: Path) -> bool:
+def nearly_full(root: Path) -> bool:
     return shutil.disk_usage(root).free < 2 * _wanted_bytes(root)
