@@ -38,9 +38,8 @@ def lay_over(utterances: Sequence[Utterance], edits: Edits) -> list[Line]:
         tried = [(find(edit), edit) for edit in waiting]
         claims += [(claim, edit) for claim, edit in tried if claim]
         waiting = [edit for claim, edit in tried if not claim]
-    claims += [
-        (_Claim(len(utterances), 0, edit.anchor), edit) for edit in waiting
-    ]  # This run heard nothing there.
+    # This run heard nothing there. Such a line may be words typed before those that start with it.
+    claims += [(_Claim(-1, 0, edit.anchor), edit) for edit in waiting]
     twins = unclaimed.twins
     claims += [(claim, LineEdit(anchor=claim.found, twin=twins[claim.line])) for claim in unclaimed.rest()]
     lines = [(Line(claim.found, edit), claim.line, claim.position) for claim, edit in claims]

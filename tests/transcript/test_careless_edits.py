@@ -83,3 +83,11 @@ def test_splitting_off_typed_words_takes_none_from_a_cue_that_overlaps(library):
     meeting.change(1, text="Oh well, yes, all of it")
     meeting.post("/utterances/1/split", word=1)
     assert sorted(meeting.lines().values()) == ["Oh", "one two three four", "well, yes, all of it"]
+
+
+def test_words_that_were_typed_at_the_start_stay_first_when_they_are_split_off(library):
+    meeting = Meeting(library, (1, 5, "Ada", "We launch. Next point."))
+    meeting.post("/utterances/1/split", word=2)
+    meeting.change(1, text="Oh well. We launch.")
+    meeting.post("/utterances/1/split", word=2)
+    assert list(meeting.lines().values()) == ["Oh well.", "We launch.", "Next point."]
