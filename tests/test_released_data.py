@@ -123,7 +123,7 @@ def test_access_waiting_messages_and_an_interrupted_recording_carry_on(release, 
     published = {conforming("summary", each)["meeting_id"] for each in heard.payloads("roombox/+/summary")}
     assert {ids["heard"], ids["expired"]} <= published
     assert not published & {ids["private"], ids.get("held")}
-    assert mailbox.letters == []  # The release had mailed the attendees already.
+    assert mailbox.mails == []  # The release had mailed the attendees already.
 
 
 @releases()
@@ -174,13 +174,13 @@ def edit_in_every_way(api, box, old):
 
     path, (_, *others) = f"/meetings/{old['id']}", lines(old)
     changes = [
-        api.call("PATCH", f"{path}/utterances/1", text="The okapi says: we launch in May."),
+        api.call("PATCH", f"{path}/utterances/1", text="An okapi says: see you in May."),
         api.call("POST", f"{path}/utterances/1/split", word=3),
         added := api.call("POST", f"{path}/participants", name="Visitor"),
         api.call("PATCH", f"{path}/utterances/2", seat=added["seat"]),
         api.call("POST", f"{path}/participants/1/merge", into=0),
     ]
-    halves = [(0, "The okapi says:", None), (added["seat"], "we launch in May.", None)]
+    halves = [(0, "An okapi says:", None), (added["seat"], "see you in May.", None)]
     assert lines() == halves + [(0 if seat == 1 else seat, *rest) for seat, *rest in others]
     api.call("POST", f"{path}/undo", change=changes[-1]["change"])
     assert lines() == halves + others
