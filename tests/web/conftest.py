@@ -1,9 +1,9 @@
 import shutil
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 
 import niquests
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import Error, expect, sync_playwright
 
 from appliance.config import Config
 from appliance.jobs.importing import add_files
@@ -78,6 +78,10 @@ def new_page(browser):
 
     yield new_page
     for context in contexts:
+        # Chromium may never answer a request to close a page that is just then loading itself again.
+        for page in context.pages:
+            with suppress(Error):
+                page.goto("about:blank", timeout=10_000)
         context.close()
     assert not faults
 
