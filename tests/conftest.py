@@ -1,7 +1,10 @@
+import gc
 import json
 import os
+import sqlite3
 import subprocess
 import sys
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
@@ -10,6 +13,22 @@ from appliance.config import Config
 from appliance.store.library import Library
 
 ROOT = Path(__file__).parents[1]
+
+
+def pytest_collection_finish():
+    """The imported libraries stay for good, so no search for garbage need go through them."""
+    gc.freeze()
+
+
+@pytest.fixture(scope="module", autouse=True)
+def closed_databases():
+    """Their descriptors would pile up to over 1,023, which the MQTT client's `select` can't take."""
+    yield
+    gc.collect()
+    for each in gc.get_objects():
+        if type(each) is sqlite3.Connection:
+            with suppress(sqlite3.ProgrammingError):  # It is another thread's.
+                each.close()
 
 
 @pytest.fixture(scope="session")

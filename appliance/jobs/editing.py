@@ -4,17 +4,16 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from datetime import datetime
-from functools import cached_property
 
 from appliance.errors import NoSuchUtteranceError, RoomboxError, StaleError
 from appliance.jobs.result import store_result
-from appliance.meeting import MAX_PEOPLE, Span, Transcript, default_title
+from appliance.meeting import MAX_PEOPLE, Span, default_title
 from appliance.recording.folder import TRANSCRIPT, load_transcript, save_transcript
 from appliance.store import edits, found, interest, meetings, revisions, search
 from appliance.store.library import Library
 from appliance.transcript import erasure
 from appliance.transcript.edits import Line, LineEdit, Undo
-from appliance.transcript.overlay import lay_over, shown
+from appliance.transcript.overlay import lay_over, shown, within_reach
 from appliance.transcript.words import timed_words
 
 
@@ -28,10 +27,6 @@ class Editor:
         self.columns: dict[str, str | bool] = {}
         self.change_id: int | None = None
         """Once it is stored, the number by which it can be undone. None if it changed nothing."""
-
-    @cached_property
-    def found(self) -> Transcript:
-        return found.load(self._db, self.meeting.id)
 
     def set_title(self, title: str) -> None:
         if title != self.meeting.title:
@@ -83,7 +78,9 @@ class Editor:
             raise NoSuchUtteranceError
         if start_s is not None and abs(start_s - stored.start_s) > 0.001:
             raise StaleError("the meeting has been processed again or split since this page was loaded")
-        lines = lay_over(self.found.utterances, self.edits)
+        near = within_reach([stored, *(edit.anchor for edit in self.edits.lines)])
+        heard = found.load(self._db, self.meeting.id, near).utterances
+        lines = lay_over([each for each in heard if near(each.start_s, each.end_s)], self.edits)
         twin = sum(each.key == stored.key and each.id < stored.id for each in self.meeting.utterances)
         return [line for line in lines if shown(line, self.edits).key == stored.key][twin]
 
@@ -171,5 +168,6 @@ def _store(library: Library, editor: Editor) -> None:
     if editor.edits != edits.load(db, meeting.id):
         edits.save(db, meeting.id, editor.edits)
         ids = [each.id for each in meeting.utterances]
-        store_result(db, meeting.id, editor.found, editor.edits, meeting.utterances, ids)
+        heard = found.load(db, meeting.id, within_reach(edit.anchor for edit in editor.edits.lines))
+        store_result(db, meeting.id, heard, editor.edits, meeting.utterances, ids)
     revisions.revise(library, meeting.id)

@@ -36,10 +36,16 @@ def store_result(
     if len(ids) != len(transcript.utterances):
         ids = range(1, len(transcript.utterances) + 1)
     utterances = [
-        replace(each, id=number, importance=scores[each.key].importance, kind=scores[each.key].kind)
+        _numbered(each, scores[each.key], number)
         for number, each in zip(ids, transcript.utterances, strict=True)
     ]
     meetings.replace_content(db, meeting_id, transcript.participants, utterances)
+
+
+def _numbered(utterance: Utterance, scored: Utterance, number: int) -> Utterance:
+    if (scored.id, scored.marked) == (number, utterance.marked):  # As for nearly all lines after an edit.
+        return scored
+    return replace(scored, id=number, marked=utterance.marked)
 
 
 @cache

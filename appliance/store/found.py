@@ -1,6 +1,7 @@
 """The transcript as the latest run found it, before people's edits. Only here are words stored with their times."""
 
 import json
+from collections.abc import Callable
 
 from sqlite_utils import Database
 
@@ -8,7 +9,11 @@ from appliance.meeting import Participant, Transcript, Utterance, Word
 from appliance.store.database import transaction
 
 
-def load(db: Database, meeting_id: str) -> Transcript:
+def load(
+    db: Database, meeting_id: str, with_words: Callable[[float, float], bool] = lambda *_: True
+) -> Transcript:
+    """Words are slow to load, so `with_words` can choose, by start and end, the utterances that get theirs."""
+
     def rows(columns: str, table: str, order: str) -> list[tuple]:
         query = f"SELECT {columns} FROM {table} WHERE meeting_id = ? ORDER BY {order}"
         return db.execute(query, [meeting_id]).fetchall()
@@ -20,7 +25,13 @@ def load(db: Database, meeting_id: str) -> Transcript:
     return Transcript(
         participants=[Participant(*row) for row in people],
         utterances=[
-            Utterance(seat=seat, start_s=start_s, end_s=end_s, text=text, words=_unpack(words))
+            Utterance(
+                seat=seat,
+                start_s=start_s,
+                end_s=end_s,
+                text=text,
+                words=_unpack(words) if with_words(start_s, end_s) else (),
+            )
             for seat, start_s, end_s, text, words in spoken
         ],
         wordless=[

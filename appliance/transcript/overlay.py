@@ -3,10 +3,11 @@
 An edited line keeps its times. It takes over the run's words of that speech, so that none is lost or doubled.
 """
 
+from bisect import bisect
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
-from itertools import groupby
+from itertools import accumulate, groupby
 from typing import NamedTuple
 
 from appliance.meeting import Participant, Span, Transcript, Utterance, Word
@@ -44,6 +45,16 @@ def lay_over(utterances: Sequence[Utterance], edits: Edits) -> list[Line]:
     claims += [(claim, LineEdit(anchor=claim.found, twin=twins[claim.line])) for claim in unclaimed.rest()]
     lines = [(Line(claim.found, edit), claim.line, claim.position) for claim, edit in claims]
     return [line for line, *_ in sorted(lines, key=lambda each: (each[0].wording.start_s, *each[1:]))]
+
+
+def within_reach(anchors: Iterable[Utterance]) -> Callable[[float, float], bool]:
+    """A test of whether edits with these anchors may claim words of an utterance with this start and end."""
+    spans = sorted((each.start_s - SLACK_S, each.end_s + SLACK_S) for each in anchors)
+    starts, latest_ends = (
+        [start_s for start_s, _ in spans],
+        list(accumulate((end_s for _, end_s in spans), max)),
+    )
+    return lambda start_s, end_s: (count := bisect(starts, end_s)) > 0 and latest_ends[count - 1] >= start_s
 
 
 def count_twins(utterances: Sequence[Utterance]) -> list[int]:

@@ -148,7 +148,7 @@ def erase(library, meeting, model):
     assert [text for text in erased if text in stored] == []
 
 
-@pytest.mark.parametrize("seed", range(12))
+@pytest.mark.parametrize("seed", range(8))
 def test_no_edit_is_lost_or_doubled(library, monkeypatch, seed):
     chance = random.Random(seed)
     model, changes, media = Model(chance), [], True

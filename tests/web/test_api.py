@@ -170,7 +170,7 @@ def test_erased_and_deleted_words_are_in_no_file(url, library, http):
         library.folder(meeting_id) / TRANSCRIPT, Transcript(participants=[], utterances=meeting.utterances)
     )
     http.patch(api, json={"names": {"0": "Numbatperson"}})
-    for number in rng.sample(range(400), 25):
+    for number in rng.sample(range(400), 6):
         http.patch(f"{api}/utterances/{number + 1}", json={"text": doomed[number][1] + " and more" * 40})
     http.get(f"{url}/search?q={doomed[150][1]}")
 

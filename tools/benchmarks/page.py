@@ -58,7 +58,9 @@ EDIT = """async (text) => {
 def chromium() -> Iterator[Browser]:
     with (
         sync_playwright() as playwright,
-        playwright.chromium.launch(executable_path=shutil.which("chromium")) as browser,
+        playwright.chromium.launch(
+            executable_path=shutil.which("chromium") or shutil.which("chromium-headless-shell")
+        ) as browser,
     ):
         yield browser
 
